@@ -1,0 +1,1 @@
+"""The `xpuci` command: one module for each subcommand, with `add_arguments` and `run`."""

@@ -1,0 +1,66 @@
+"""/etc/xpuci/host.json: what this host must have, and who runs on which part of it."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from . import paths, store
+from .errors import CannotTellError, UsageError
+
+SCHEMA = 1
+
+
+@dataclass(frozen=True)
+class Seat:
+    """One runner's share of the host."""
+
+    name: str
+    user: str
+    # PCI addresses. None means every card of the host, with no affinity mask.
+    cards: tuple[str, ...] | None = None
+    numa_node: int | None = None
+    environment: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class HostConfig:
+    profile: str | None = None
+    # PCI addresses of the cards that the host was provisioned with. Empty on a CPU host.
+    cards: tuple[str, ...] = ()
+    require_amx: bool = False
+    docker: bool = True
+    # Seconds that one card may take over one kernel.
+    kernel_timeout: int = 60
+    seats: tuple[Seat, ...] = ()
+
+    def seat(self, name: str) -> Seat:
+        for seat in self.seats:
+            if seat.name == name:
+                return seat
+        known = ", ".join(seat.name for seat in self.seats) or "none"
+        raise UsageError(f"This host has no runner named {name!r}. Its runners: {known}.")
+
+    def cards_of(self, seat: Seat) -> tuple[str, ...]:
+        return self.cards if seat.cards is None else seat.cards
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> HostConfig:
+        seats = tuple(
+            Seat(**{**seat, "cards": None if seat["cards"] is None else tuple(seat["cards"])})
+            for seat in fields["seats"]
+        )
+        return cls(**{**fields, "cards": tuple(fields["cards"]), "seats": seats})
+
+
+def load(path: Path = paths.HOST_CONFIG) -> HostConfig | None:
+    """Return None on a machine that site.yml has not provisioned."""
+    fields = store.load(path, SCHEMA)
+    try:
+        return None if fields is None else HostConfig.from_json(fields)
+    except (KeyError, TypeError) as error:
+        raise CannotTellError(f"{path} is damaged ({error!r}). Rerun site.yml to write it again.") from error

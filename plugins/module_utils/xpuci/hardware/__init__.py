@@ -1,0 +1,1 @@
+"""What is in the machine: cards and CPU."""

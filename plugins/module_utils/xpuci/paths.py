@@ -1,0 +1,15 @@
+"""Where xpuci keeps things on a host. Everything here belongs to root, and no job can write to it."""
+
+from pathlib import Path
+
+TOOL = Path("/usr/local/bin/xpuci")
+
+CONFIG_DIR = Path("/etc/xpuci")
+HOST_CONFIG = CONFIG_DIR / "host.json"
+RUNNER_CONFIG_DIR = CONFIG_DIR / "runners"
+# Points at the pinned /opt/intel/oneapi/compiler/<version>, so that a rollback only has to move a link.
+COMPILER_LINK = CONFIG_DIR / "compiler"
+
+STATE_DIR = Path("/var/lib/xpuci")
+CACHE_DIR = Path("/var/cache/xpuci")
+RUNTIME_DIR = Path("/run/xpuci")

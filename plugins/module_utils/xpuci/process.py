@@ -1,0 +1,101 @@
+"""The one way to run a program: with a time limit that holds even if the program cannot be killed."""
+
+import contextlib
+import os
+import pwd
+import signal
+import subprocess
+import tempfile
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from .errors import XpuciError
+
+SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+MAX_OUTPUT_BYTES = 16 << 20
+NOT_STARTED = 127
+_KILL_GRACE_SECONDS = 2
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # None after a timeout; negative when a signal ended the program.
+    returncode: int | None
+    stdout: str
+    stderr: str
+    # It outlived SIGKILL, as a process stuck in a GPU driver does.
+    unkillable: bool = False
+
+    @property
+    def ok(self) -> bool:
+        return self.returncode == 0
+
+    @property
+    def timed_out(self) -> bool:
+        return self.returncode is None
+
+    def tail(self, lines: int = 12) -> str:
+        return "\n".join(f"{self.stdout}\n{self.stderr}".strip().splitlines()[-lines:])
+
+
+def run(
+    argv: Sequence[str | Path],
+    *,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    user: str | None = None,
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+) -> Outcome:
+    """Run `argv` in its own process group; as `user`, with that user's groups, if one is given."""
+    # Files, not pipes: a stuck grandchild would hold a pipe open for ever.
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+        given.write(stdin)
+        given.seek(0)
+        try:
+            child = subprocess.Popen(
+                argv, stdin=given, stdout=out, stderr=err, env=env, cwd=cwd, start_new_session=True, **_identity(user)
+            )
+        except OSError as error:
+            return Outcome(NOT_STARTED, "", str(error))
+        # Popen.wait(timeout) polls, which adds up to 50 ms to every call.
+        waiter = threading.Thread(target=child.wait, daemon=True)
+        waiter.start()
+        try:
+            waiter.join(timeout)
+        finally:
+            returncode = child.returncode
+            if returncode is None:
+                with contextlib.suppress(ProcessLookupError, PermissionError):
+                    os.killpg(child.pid, signal.SIGKILL)
+                waiter.join(_KILL_GRACE_SECONDS)
+        return Outcome(returncode, _text(out), _text(err), unkillable=waiter.is_alive())
+
+
+def output(argv: Sequence[str | Path], *, timeout: float, **options: Any) -> str:
+    """Return what a program that must succeed prints."""
+    outcome = run(argv, timeout=timeout, **options)
+    if not outcome.ok:
+        ending = f"did not finish in {timeout:g} s" if outcome.timed_out else f"exited with {outcome.returncode}"
+        raise XpuciError(f"`{' '.join(map(str, argv))}` {ending}:\n{outcome.tail()}")
+    return outcome.stdout
+
+
+def _identity(user: str | None) -> dict[str, Any]:
+    if user is None:
+        return {}
+    try:
+        account = pwd.getpwnam(user)
+    except KeyError:
+        raise XpuciError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
+    if account.pw_uid == os.geteuid():
+        return {}
+    return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": os.getgrouplist(user, account.pw_gid)}
+
+
+def _text(stream: IO[bytes]) -> str:
+    stream.seek(0)
+    return stream.read(MAX_OUTPUT_BYTES).decode(errors="replace")
