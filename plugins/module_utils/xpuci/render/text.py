@@ -1,0 +1,48 @@
+"""What the renderers share. Findings quote logs and tool output, so any character may be in them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from ..findings import Finding, Report, Status
+
+# Controls that steer a terminal or that XML forbids, direction overrides, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_VERDICTS = {"pass": "Healthy", "warn": "Healthy, with warnings", "fail": "Unhealthy", "unknown": "Could not tell"}
+_COUNTED_AS = {Status.FAIL: "failed", Status.WARN: "warned", Status.PASS: "passed", Status.SKIP: "skipped"}
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def verdict(report: Report) -> str:
+    """Such as `Unhealthy: 1 failed, 12 passed, 3 skipped.`"""
+    counts = Counter(finding.status for finding in report.findings)
+    tally = ", ".join(f"{counts[status]} {word}" for status, word in _COUNTED_AS.items() if counts[status])
+    return f"{_VERDICTS[report.status]}: {tally or 'nothing was checked'}."
+
+
+def problems(report: Report) -> list[Finding]:
+    """Failures first, then warnings."""
+    return report.failures + [finding for finding in report.findings if finding.status is Status.WARN]
+
+
+def columns(rows: Sequence[Sequence[str]]) -> list[str]:
+    """Line the cells up, two spaces apart."""
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def measurement_rows(report: Report) -> list[list[str]]:
+    """A heading and a row for each measurement of a full smoke run; nothing if there are none."""
+    rows = [
+        [str(entry["device"] or "host"), entry["metric"], f"{entry['median']:.4g} {entry['unit']}"]
+        for entry in report.facts.get("measurements", [])
+    ]
+    return [["Device", "Measurement", "Median"], *rows] if rows else []
