@@ -1,0 +1,22 @@
+---
+actions_runner_url: ""
+actions_runner_name: ""
+actions_runner_labels: []
+actions_runner_default_labels: true
+actions_runner_group: ""
+actions_runner_ephemeral: false
+actions_runner_environment: {}
+actions_runner_instances: []
+
+actions_runner_api_token: "{{ lookup('ansible.builtin.env', 'GITHUB_TOKEN') }}"
+actions_runner_registration_token: "{{ lookup('ansible.builtin.env', 'RUNNER_REGISTRATION_TOKEN') }}"
+actions_runner_app_id: ""
+actions_runner_app_private_key: ""
+
+actions_runner_replace: false
+actions_runner_take_over: []
+
+actions_runner_version: 2.338.0
+actions_runner_sha256: ""
+actions_runner_download_url: ""
+actions_runner_self_update: true
