@@ -1,0 +1,1 @@
+"""The logic of the actions in the folders beside this one."""
