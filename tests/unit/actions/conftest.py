@@ -13,7 +13,8 @@ import pytest
 import yaml
 
 # As actions/run.py does.
-sys.path[:0] = [str(Path(__file__).parents[3] / "actions"), str(Path(__file__).parents[3])]
+sys.path.insert(0, str(Path(__file__).parents[3]))
+sys.path.insert(0, str(Path(__file__).parents[3] / "actions"))
 
 from xpuci_actions import artifact
 from xpuci_actions.main import main
