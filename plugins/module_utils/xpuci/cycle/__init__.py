@@ -1,0 +1,1 @@
+"""The job cycle: prepare, listen for one job, finish. `supervisor` is the place to start reading."""

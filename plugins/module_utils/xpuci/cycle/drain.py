@@ -1,0 +1,151 @@
+"""Drains: flags that let a running job finish and keep the next one away.
+
+A drain writes its flag and then reads each runner's phase. A supervisor writes its phase and then reads the flags.
+So one of the two always sees the other, and a runner that a drain finds at rest stays at rest.
+"""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from .. import config, store
+from ..errors import CannotTellError, UsageError, XpuciError
+from ..render.text import one_line
+from . import layout, locks, state
+
+SCHEMA = 1
+MAX_REASON_LENGTH = 300
+_OWNER = re.compile(r"[\w.@+-]{1,64}")
+_POLL_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Drain:
+    owner: str
+    reason: str
+    # None covers the whole host, runners that are added later included.
+    runner: str | None
+    since: float
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __str__(self) -> str:
+        return f"{self.owner}: {self.reason}" if self.reason else self.owner
+
+
+def current() -> list[Drain]:
+    try:
+        return [Drain(**fields) for fields in (store.load(layout.DRAINS, SCHEMA) or {"drains": []})["drains"]]
+    except (KeyError, TypeError) as error:
+        raise CannotTellError(f"{layout.DRAINS} is damaged ({error!r}). Remove it, and drain again.") from error
+
+
+def covering(name: str) -> list[Drain]:
+    return [entry for entry in current() if entry.runner in (None, name)]
+
+
+def drain(
+    owner: str,
+    reason: str,
+    runners: Sequence[str] = (),
+    timeout: float = 3600.0,
+    *,
+    dry_run: bool = False,
+    progress: Callable[[str], None] = lambda _: None,
+) -> bool:
+    """Return, once the runners (all, if none is named) are at rest, whether the drain is new."""
+    owner, reason = _clean_owner(owner), one_line(reason)
+    if len(reason) > MAX_REASON_LENGTH:
+        raise UsageError(f"The reason has {len(reason)} characters. Keep it to {MAX_REASON_LENGTH}.")
+    if not timeout >= 0:
+        raise UsageError(f"The timeout is {timeout:g}. Give a number of seconds, 0 or more.")
+
+    def add(drains: list[Drain]) -> list[Drain]:
+        entries = {(entry.owner, entry.runner): entry for entry in drains}
+        targets: Sequence[str | None] = runners or [None]
+        for runner in targets:
+            entry = entries.get((owner, runner)) or Drain(owner, reason, runner, time.time())
+            entries[owner, runner] = replace(entry, reason=reason or entry.reason)
+        return list(entries.values())
+
+    changed = _update(add, dry_run)
+    if not dry_run:
+        _wait_for_rest(owner, runners, timeout, progress)
+    return changed
+
+
+def resume(owner: str, runners: Sequence[str] = (), force: bool = False, *, dry_run: bool = False) -> bool:
+    """Lift `owner`'s drains, or everyone's with `force`. Return whether there was one."""
+    owner = _clean_owner(owner)
+
+    def lift(drains: list[Drain]) -> list[Drain]:
+        kept = []
+        for entry in drains:
+            if not force and entry.owner != owner:
+                kept.append(entry)
+            elif runners and entry.runner is None:
+                seats = (config.load() or config.HostConfig()).seats
+                kept += [replace(entry, runner=seat.name) for seat in seats if seat.name not in runners]
+            elif runners and entry.runner not in runners:
+                kept.append(entry)
+        return list({(entry.owner, entry.runner): entry for entry in kept}.values())
+
+    return _update(lift, dry_run)
+
+
+def forget(name: str) -> bool:
+    """Drop the drains that name a retired runner."""
+    return _update(lambda drains: [entry for entry in drains if entry.runner != name], dry_run=False)
+
+
+def _update(change: Callable[[list[Drain]], list[Drain]], dry_run: bool) -> bool:
+    if dry_run:
+        return change(before := current()) != before
+    with locks.drains():
+        after = change(before := current())
+        if after and after != before:
+            store.save(layout.DRAINS, SCHEMA, {"drains": [entry.to_json() for entry in after]})
+        elif not after:
+            layout.DRAINS.unlink(missing_ok=True)
+    return after != before
+
+
+def _wait_for_rest(owner: str, runners: Sequence[str], timeout: float, progress: Callable[[str], None]) -> None:
+    # An idle runner needs a moment to sign off, however short the time that the caller allows a job.
+    started, shown = time.monotonic(), ""
+    while active := _active(runners):
+        doing = "; ".join(_describe(name, found) for name, found in active.items())
+        has_job = any(found.phase is state.Phase.BUSY for found in active.values())
+        if time.monotonic() - started >= (timeout if has_job else max(timeout, 120)):
+            raise XpuciError(
+                f"The drain did not finish in {timeout:g} s: {doing}. Nothing was stopped, and the drain stays. "
+                f"Drain again to go on waiting, or lift it with `xpuci resume --owner {owner}`."
+            )
+        if doing != shown:
+            progress(shown := doing)
+        time.sleep(_POLL_SECONDS)
+    for name in runners or state.live_runners():
+        if not any(entry.owner == owner for entry in covering(name)):
+            raise XpuciError(f"Someone lifted the drain of {name} while it was waiting. Drain again.")
+
+
+def _active(runners: Sequence[str]) -> dict[str, state.State]:
+    states = {name: state.read(name) for name in runners or state.live_runners()}
+    return {name: found for name, found in states.items() if found and found.phase not in state.AT_REST}
+
+
+def _describe(name: str, found: state.State) -> str:
+    if found.phase is state.Phase.BUSY:
+        return f"{name} is running the job {found.job!r}"
+    return f"{name} is {found.phase.value}"
+
+
+def _clean_owner(text: str) -> str:
+    if not _OWNER.fullmatch(text.strip()):
+        raise UsageError(f"{text!r} cannot own a drain. Use one word of up to 64 letters, digits and . _ @ + -")
+    return text.strip().lower()

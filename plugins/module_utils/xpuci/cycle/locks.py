@@ -1,0 +1,65 @@
+"""Who may load a runner's cards, and when nothing on the host runs a job. The kernel frees a dead holder's lock."""
+
+import contextlib
+import fcntl
+import os
+import time
+from collections.abc import Callable, Iterator
+
+from .. import store
+from ..errors import CannotTellError
+from . import layout, state
+
+# Longer than a full smoke run or a prune.
+_PATIENCE_SECONDS = 3600
+
+
+@contextlib.contextmanager
+def borrow_seat(name: str) -> Iterator[bool]:
+    """Yield False if the runner has a job. Otherwise none of its jobs or checks starts until the block ends."""
+    with _lock(f"seat-{name}", fcntl.LOCK_EX, give_up=lambda: state.is_busy(name)) as held:
+        yield held
+
+
+def seat(name: str, *, wait: bool = True) -> contextlib.AbstractContextManager[bool]:
+    """The supervisor's hold on its own cards, for a check or a job."""
+    return _lock(f"seat-{name}", fcntl.LOCK_EX, give_up=lambda: not wait)
+
+
+def running_job() -> contextlib.AbstractContextManager[bool]:
+    """Held from before a job's first step until it is cleaned up."""
+    return _lock("jobs", fcntl.LOCK_SH)
+
+
+def idle_host() -> contextlib.AbstractContextManager[bool]:
+    """Yield False if any runner has a job. Otherwise a job that arrives waits in its hook until the block ends."""
+    return _lock("jobs", fcntl.LOCK_EX, give_up=lambda: True)
+
+
+def drains() -> contextlib.AbstractContextManager[bool]:
+    return _lock("drains", fcntl.LOCK_EX)
+
+
+@contextlib.contextmanager
+def _lock(name: str, mode: int, give_up: Callable[[], bool] = lambda: False) -> Iterator[bool]:
+    store.make_directory(layout.LOCKS)
+    path = layout.LOCKS / name
+    # Whoever can open a file can lock it, so no job may.
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        deadline = time.monotonic() + _PATIENCE_SECONDS
+        while not (held := _try(descriptor, mode)) and not give_up():
+            if time.monotonic() > deadline:
+                raise CannotTellError(f"{path} has been locked for an hour. `lslocks` shows which process holds it.")
+            time.sleep(0.05)
+        yield held
+    finally:
+        os.close(descriptor)
+
+
+def _try(descriptor: int, mode: int) -> bool:
+    try:
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

@@ -1,0 +1,58 @@
+"""Which jobs a host accepts, judged from what GitHub says about a job before any of its code runs."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from typing import Any
+
+_WORKFLOW_REF = re.compile(r"[^/]+/[^/]+/\.github/workflows/([^/]+?\.ya?ml)@(refs/.+|[0-9a-f]{40,64})")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """An empty list allows everything of its kind."""
+
+    repositories: tuple[str, ...] = ()
+    events: tuple[str, ...] = ()
+    # A file name, with `@<ref>` if it may only run from some refs.
+    workflows: tuple[str, ...] = ()
+    forks: bool = False
+
+    def refusal(self, environment: Mapping[str, str], event: Any) -> str | None:
+        """Say why the job may not run. What is missing or garbled never counts in the job's favour."""
+        repository = environment.get("GITHUB_REPOSITORY", "").lower()
+        event_name = environment.get("GITHUB_EVENT_NAME", "")
+        workflow = environment.get("GITHUB_WORKFLOW_REF", "")
+        if self.repositories and not any(fnmatchcase(repository, allowed) for allowed in self.repositories):
+            return f"the repository {repository!r} is not allowed"
+        if self.events and event_name not in self.events:
+            return f"the event {event_name!r} is not allowed"
+        if self.workflows and not any(_is_workflow(workflow, allowed) for allowed in self.workflows):
+            return f"the workflow {workflow!r} is not allowed"
+        if not self.forks and (origin := _origin(event_name, event, repository)) != repository:
+            return f"it comes from {repr(origin) if origin else 'an unknown repository'}, and forks are not allowed"
+        return None
+
+
+def _is_workflow(workflow_ref: str, allowed: str) -> bool:
+    found = _WORKFLOW_REF.fullmatch(workflow_ref)
+    file, _, ref = allowed.partition("@")
+    return bool(found and fnmatchcase(found[1], file) and fnmatchcase(found[2], ref or "*"))
+
+
+def _origin(event_name: str, event: Any, repository: str) -> str | None:
+    """Return the repository whose commit caused the event. A deleted fork has no name."""
+    if event_name.startswith("pull_request"):
+        return _lookup(event, "pull_request", "head", "repo", "full_name")
+    if event_name == "workflow_run":
+        return _lookup(event, "workflow_run", "head_repository", "full_name")
+    return repository if event_name and repository else None
+
+
+def _lookup(value: Any, *keys: str) -> str | None:
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value.lower() if isinstance(value, str) and value else None

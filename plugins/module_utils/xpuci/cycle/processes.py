@@ -1,0 +1,74 @@
+"""Finds processes by control group, which none can leave, and ends them gently: a hard kill can reset a B580."""
+
+import contextlib
+import os
+import re
+import signal
+import time
+from collections.abc import Iterable
+from pathlib import Path
+
+from ..errors import XpuciError
+from . import layout
+
+PROC = Path("/proc")
+_KILL_SECONDS = 10
+
+
+def everyone() -> list[int]:
+    return [int(name) for name in os.listdir(PROC) if name.isdecimal()]  # noqa: PTH208 - thousands, before every job
+
+
+def in_control_group(pattern: str) -> list[int]:
+    wanted = re.compile(pattern, re.MULTILINE)
+    return [pid for pid in everyone() if wanted.search(_read(pid, "cgroup")) and is_alive(pid)]
+
+
+def in_unit(name: str) -> list[int]:
+    """The unit's processes, but for this one and the shell that may have started it."""
+    members = in_control_group(f"/{re.escape(layout.unit(name))}(/|$)")
+    return [pid for pid in members if pid not in (os.getpid(), os.getppid())]
+
+
+def status(pid: int, field: str) -> str:
+    found = re.search(rf"^{field}:\s*(.*)$", _read(pid, "status"), re.MULTILINE)
+    return found[1] if found else ""
+
+
+def is_alive(pid: int) -> bool:
+    # A zombie with threads left still holds its files, the card among them.
+    return status(pid, "State")[:1] not in ("", "Z", "X") or status(pid, "Threads") not in ("", "0", "1")
+
+
+def end(pids: Iterable[int], how: signal.Signals, patience: float) -> list[int]:
+    """Signal the processes and wait. Return those that are still there."""
+    left = list(pids)
+    for pid in left:
+        with contextlib.suppress(ProcessLookupError):
+            os.kill(pid, how)
+            os.kill(pid, signal.SIGCONT)
+    deadline = time.monotonic() + patience
+    while (left := [pid for pid in left if is_alive(pid)]) and time.monotonic() < deadline:
+        time.sleep(0.02)
+    return left
+
+
+def end_leftovers(name: str, grace: float) -> int:
+    """End all else in the runner's unit, and return how many there were."""
+    if not (leftovers := in_unit(name)):
+        return 0
+    end(leftovers, signal.SIGTERM, grace)
+    deadline = time.monotonic() + _KILL_SECONDS
+    while stuck := in_unit(name):
+        if time.monotonic() > deadline:
+            listed = ", ".join(f"{pid} ({status(pid, 'Name')})" for pid in stuck[:5])
+            raise XpuciError(f"Process {listed} cannot be killed, as happens in a hung GPU driver. Reboot the host.")
+        end(stuck, signal.SIGKILL, 1)
+    return len(leftovers)
+
+
+def _read(pid: int, name: str) -> str:
+    try:
+        return (PROC / str(pid) / name).read_bytes().decode(errors="replace")
+    except OSError:
+        return ""

@@ -1,0 +1,76 @@
+"""One runner's configuration, and the environment that its jobs get."""
+
+from __future__ import annotations
+
+import pwd
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import config, paths, process
+from ..errors import XpuciError
+from ..runner import layout as runner_layout
+from . import layout, settings
+
+NAME_VARIABLE = "XPUCI_RUNNER"
+STARTED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_STARTED"
+COMPLETED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_COMPLETED"
+_PROXIES = ("http_proxy", "https_proxy", "no_proxy")
+
+
+@dataclass(frozen=True)
+class Runner:
+    host: config.HostConfig
+    seat: config.Seat
+    settings: settings.Settings
+    account: pwd.struct_passwd
+
+    @classmethod
+    def load(cls, name: str) -> Runner:
+        host, options = config.load(), settings.load()
+        if host is None or options is None:
+            missing = paths.HOST_CONFIG if host is None else layout.SETTINGS
+            raise XpuciError(f"{missing} does not exist. Run site.yml to set this host up.")
+        seat = host.seat(name)
+        try:
+            return cls(host, seat, options, pwd.getpwnam(seat.user))
+        except KeyError:
+            raise XpuciError(f"The user {seat.user} does not exist. Rerun site.yml to create it.") from None
+
+    @property
+    def name(self) -> str:
+        return self.seat.name
+
+    @property
+    def cards(self) -> tuple[str, ...]:
+        return self.host.cards_of(self.seat)
+
+    @property
+    def folder(self) -> Path:
+        return runner_layout.folder(self.name)
+
+    def hooks(self, variable: str) -> list[str]:
+        """The admin's hooks. One that is set the stock way, in the runner's environment, is chained too."""
+        listed = self.settings.started_hooks if variable == STARTED_HOOK else self.settings.completed_hooks
+        return [hook for hook in (*listed, self.seat.environment.get(variable)) if hook]
+
+    def environment(self, seat_environment: dict[str, str]) -> dict[str, str]:
+        """Built from nothing, so that neither root's environment nor oneAPI's can reach a job."""
+        wrappers = [str(layout.SCRIPTS / "bin")] if self.host.docker else []
+        variables = {
+            "HOME": self.account.pw_dir,
+            "USER": self.account.pw_name,
+            "LOGNAME": self.account.pw_name,
+            "SHELL": "/bin/bash",
+            "LANG": "C.UTF-8",
+            **seat_environment,
+            "PATH": ":".join([*wrappers, *self.settings.path, seat_environment.get("PATH") or process.SYSTEM_PATH]),
+            NAME_VARIABLE: self.name,
+            STARTED_HOOK: str(layout.SCRIPTS / "job-started.sh"),
+        }
+        if self.hooks(COMPLETED_HOOK):
+            variables[COMPLETED_HOOK] = str(layout.SCRIPTS / "job-completed.sh")
+        # Some programs read only one spelling.
+        for proxy in _PROXIES:
+            if value := variables.get(proxy) or variables.get(proxy.upper()):
+                variables = {proxy: value, proxy.upper(): value, **variables}
+        return variables

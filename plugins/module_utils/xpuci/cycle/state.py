@@ -1,0 +1,111 @@
+"""What a runner is doing now, and what it remembers across reboots. Only its supervisor writes either."""
+
+from __future__ import annotations
+
+import contextlib
+from dataclasses import asdict, dataclass, field
+from enum import Enum
+from pathlib import Path
+from typing import Any
+
+from .. import paths, store
+from ..errors import CannotTellError
+from . import layout
+
+SCHEMA = 1
+JOB_RESULTS = ("succeeded", "failed", "canceled", "refused", "interrupted")
+
+
+class Phase(str, Enum):
+    STARTING = "starting"
+    CHECKING = "checking"
+    CONNECTING = "connecting"
+    LISTENING = "listening"
+    BUSY = "busy"
+    CLEANING = "cleaning"
+    UPDATING = "updating"
+    DRAINED = "drained"
+    QUARANTINED = "quarantined"
+    RETRYING = "retrying"
+    STOPPED = "stopped"
+
+
+# No listener, job or check runs, and none will before the supervisor has read the drains again.
+AT_REST = frozenset({Phase.DRAINED, Phase.QUARANTINED, Phase.RETRYING, Phase.STOPPED})
+
+
+@dataclass(frozen=True)
+class State:
+    phase: Phase
+    since: float
+    # The configuration that the supervisor started with.
+    stamp: str
+    reason: str = ""
+    job: str | None = None
+
+
+@dataclass
+class Record:
+    # Why the runner is offline, and since when. Only a passed check clears it.
+    quarantine: str | None = None
+    quarantined_at: float | None = None
+    # Starts in a row that ended in quarantine or in a failed listener. Sets the back-off.
+    setbacks: int = 0
+    resets: int = 0
+    # The stack that last passed the standard level.
+    versions: dict[str, str] = field(default_factory=dict)
+    last_check: dict[str, Any] | None = None
+    affinity_mask: str | None = None
+    jobs: dict[str, int] = field(default_factory=lambda: dict.fromkeys(JOB_RESULTS, 0))
+    # Set from a job's start until it is counted, and until all that it left is gone.
+    job_uncounted: bool = False
+    job_started_at: float | None = None
+
+
+def read(name: str) -> State | None:
+    """Return None while the unit is stopped or between two starts."""
+    fields = store.load(layout.state(name), SCHEMA)
+    return None if fields is None else State(**{**fields, "phase": Phase(fields["phase"])})
+
+
+def write(name: str, state: State) -> None:
+    store.save(layout.state(name), SCHEMA, asdict(state))
+
+
+def live_runners() -> list[str]:
+    return sorted(folder.name for folder in layout.LIVE.glob("*"))
+
+
+def is_busy(name: str) -> bool:
+    state = read(name)
+    return state is not None and state.phase in (Phase.BUSY, Phase.CLEANING)
+
+
+def request_recheck(name: str) -> None:
+    with contextlib.suppress(FileNotFoundError):
+        layout.recheck(name).touch()
+
+
+def read_record(name: str) -> Record:
+    """A damaged record counts as none: that costs the job counts, and the runner must prove itself afresh."""
+    try:
+        return Record(**(store.load(layout.record(name), SCHEMA) or {}))
+    except (CannotTellError, TypeError):
+        return Record()
+
+
+def write_record(name: str, record: Record) -> None:
+    store.save(layout.record(name), SCHEMA, asdict(record))
+
+
+def configuration_stamp() -> str:
+    """Changes with anything that a listener reads only at its start, the user's groups included."""
+    return " ".join(map(file_stamp, (paths.HOST_CONFIG, layout.SETTINGS, paths.TOOL, Path("/etc/group"))))
+
+
+def file_stamp(path: Path) -> str:
+    try:
+        status = path.stat()
+    except OSError:
+        return "-"
+    return f"{status.st_ino}:{status.st_mtime_ns}"

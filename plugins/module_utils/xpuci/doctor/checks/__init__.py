@@ -1,0 +1,1 @@
+"""Checks are pure functions from what the probes read to findings."""

@@ -1,0 +1,1 @@
+"""Probes read a tree and return plain facts. They judge nothing."""

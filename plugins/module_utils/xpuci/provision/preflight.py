@@ -1,0 +1,117 @@
+"""Whether a host can become what the inventory says. Pure: it judges what `host.probe` saw."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ..config import HostConfig
+from ..errors import UsageError
+from ..hardware.models import MODELS
+from ..inventory import seats
+from ..inventory.profiles import Profile
+from ..inventory.runners import Runner
+from . import intel_gpu, level_zero
+
+SYSTEMS = {("ubuntu", "22.04"), ("ubuntu", "24.04"), ("ubuntu", "26.04"), ("debian", "13")}
+# A rerun may be what frees the disk, so a provisioned host needs only room to work in.
+RERUN_FREE_GIB = 2
+
+
+def assess(
+    probed: Mapping[str, Any], profile: Profile, runners: Sequence[Runner], variables: Mapping[str, Any]
+) -> dict[str, Any]:
+    """Return the probe with the cards that count, each runner's seat, and every problem."""
+    host = {**probed, "cards": [] if profile.gpus == 0 else probed["cards"]}
+    before = HostConfig.from_json(host["provisioned"]) if host["provisioned"] else HostConfig()
+    cards = {card["address"]: card["numa_node"] for card in host["cards"]}
+    assigned, seat_problems = seats.assign(runners, cards, host["numa_nodes"], before.seats)
+    wanted = HostConfig(
+        profile=profile.name,
+        cards=tuple(cards),
+        require_amx=profile.amx,
+        docker=variables["docker_engine"] != "none",
+        kernel_timeout=variables["smoke_kernel_timeout"],
+        seats=tuple(assigned),
+    ).to_json()
+    problems = [
+        *(_system(host) or _stack(host, variables)),
+        *_disk(host, variables["preflight_free_gib"]),
+        *_hardware(host, profile, variables["preflight_gpu_count"], before.cards),
+        *_docker(host, variables["docker_engine"]),
+        *seat_problems,
+    ]
+    return {**host, "config": wanted, "seats": wanted["seats"], "problems": problems}
+
+
+def _system(host: Mapping[str, Any]) -> list[str]:
+    problems = []
+    system = (host["os"]["id"], host["os"]["version"])
+    if system not in SYSTEMS:
+        problems.append(
+            f"It runs {' '.join(system).strip()}. Supported: Ubuntu 24.04 and 26.04, Debian 13, "
+            "and Ubuntu 22.04 for Xeon, Max and Flex."
+        )
+    if system == ("ubuntu", "22.04"):
+        for name in sorted({card["name"] for card in host["cards"] if not MODELS[card["device_id"]].family.dkms}):
+            problems.append(f"Ubuntu 22.04 has no driver set for the {name}. Install Ubuntu 24.04 or later.")
+    if host["architecture"] != "x86_64":
+        problems.append(f"Its architecture is {host['architecture']}. Intel's drivers and compiler need x86_64.")
+    if not host["systemd"]:
+        problems.append("systemd is not running. The job cycle is a systemd unit.")
+    return problems
+
+
+def _stack(host: Mapping[str, Any], variables: Mapping[str, Any]) -> list[str]:
+    problems = []
+    for plan in (intel_gpu.plan, level_zero.plan):
+        try:
+            plan(host, variables)
+        except UsageError as error:
+            problems.append(str(error))
+    return list(dict.fromkeys(problems))
+
+
+def _disk(host: Mapping[str, Any], wanted: int) -> list[str]:
+    needed = min(wanted, RERUN_FREE_GIB) if host["provisioned"] else wanted
+    return [
+        f"{folder} has {free:.1f} GiB free, and needs {needed}. Make room, or lower preflight_free_gib."
+        for folder, free in host["free_gib"].items()
+        if free < needed
+    ]
+
+
+def _hardware(host: Mapping[str, Any], profile: Profile, exact: int | None, before: Sequence[str]) -> list[str]:
+    problems = []
+    cards = host["cards"]
+    listed = ", ".join(f"{card['address']} ({card['name']})" for card in cards) or "none"
+    if len(cards) < (profile.gpus or 0) or exact not in (None, len(cards)):
+        expected = f"{profile.name} needs {profile.gpus}" if exact is None else f"preflight_gpu_count is {exact}"
+        problems.append(
+            f"It has {len(cards)} discrete Intel GPUs, and {expected}. Found: {listed}. Check that `lspci` lists each "
+            "card, or set preflight_gpu_count to the number that the host should have."
+        )
+    elif exact is None and profile.gpus != 0 and len(cards) < len(before):
+        gone = ", ".join(sorted(set(before) - {card["address"] for card in cards}))
+        problems.append(
+            f"It was provisioned with {len(before)} cards, and {gone} is gone from the bus. Power-cycle the host and "
+            f"reseat the card or, if it was taken out on purpose, set preflight_gpu_count: {len(cards)}."
+        )
+    for card in cards:
+        if profile.gpu_family not in ("any", card["family"]):
+            problems.append(
+                f"Card {card['address']} ({card['name']}) is not of the {profile.gpu_family} family, which jobs for "
+                "this host expect. Choose another profile, or set preflight_gpu_family: any."
+            )
+    if profile.amx and not host["amx"]:
+        problems.append(
+            "Its CPU or its kernel offers no AMX (amx_tile, amx_bf16 and amx_int8 in /proc/cpuinfo). Use a 4th "
+            "generation Xeon or later, pass the flags on to a virtual machine, or set smoke_require_amx: false."
+        )
+    return problems
+
+
+def _docker(host: Mapping[str, Any], engine: str) -> list[str]:
+    if host["docker"] == "snap" and engine != "none":
+        return ["Its Docker is a snap, which cannot mount a runner's work folder. Run `snap remove docker`."]
+    if host["docker"] is None and engine == "existing":
+        return ["docker_engine is `existing`, and there is no dockerd. Install one, or set docker_engine: auto."]
+    return []
