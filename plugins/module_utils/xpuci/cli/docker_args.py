@@ -1,0 +1,46 @@
+"""`xpuci docker-args`."""
+
+import argparse
+import os
+import shlex
+
+from .. import config
+from ..cycle import state
+from ..errors import CannotTellError, Exit, UsageError
+from ..findings import Check, Report
+from ..hardware import cpu, grant
+from ..smoke.target import MASK
+from . import output, seats
+
+FLAGS = Check("docker-args.flags", "The flags that give a container a runner's cards. They are in `facts.flags`.")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    seats.add_argument(parser)
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    host = config.load()
+    seat, *others = seats.chosen(host, arguments.runner) or [None]
+    if seat and others:
+        raise UsageError(f"This host has several runners. Name one, as in `--runner {seat.name}`.")
+    if host and not host.cards:
+        # Without it, Docker forbids the memory-policy calls that numactl makes.
+        flags = ["--cap-add=SYS_NICE", "--shm-size=8g"]
+    elif grant.DRI.is_dir():
+        flags = grant.docker_flags(_mask(seat))
+    else:
+        raise CannotTellError(f"There is no {grant.DRI}, so no card can be passed on. `xpuci doctor` says why.")
+    flags += grant.cpu_flags(seat.numa_node if seat else None, cpu.numa_nodes())
+    output.emit(Report([FLAGS.passed(shlex.join(flags))], {"flags": flags}), arguments, text=shlex.join(flags))
+    return Exit.HEALTHY
+
+
+def _mask(seat: config.Seat | None) -> str | None:
+    if seat is None or os.environ.get(seats.NAME_VARIABLE) == seat.name:
+        return os.environ.get(MASK) or None
+    mask = state.read_record(seat.name).affinity_mask
+    if seat.cards and not mask:
+        raise CannotTellError(f"{seat.name} has not passed a check, so its mask is not known. See `xpuci status`.")
+    return mask

@@ -1,0 +1,80 @@
+"""`xpuci smoke`."""
+
+import argparse
+import contextlib
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+from .. import config
+from ..cycle import locks, state
+from ..errors import UsageError
+from ..findings import Report
+from ..render import progress
+from ..smoke import checks, image, session
+from ..smoke.target import Target
+from . import output, seats
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--level",
+        type=str.lower,
+        choices=session.LEVELS,
+        default="standard",
+        help="quick: Level Zero. standard (default): also SYCL and card-to-card copies. full: also memory and speed",
+    )
+    seats.add_argument(parser)
+    parser.add_argument("--image", action="append", default=[], help="also run the kernel in this image; repeatable")
+    parser.add_argument("--expect-gpus", type=seats.card_count, metavar="N", help="cards on the host; 0 checks the CPU")
+    parser.add_argument("--require-amx", action="store_true", help="fail unless AMX computes")
+    parser.add_argument("--timeout", type=seats.seconds, metavar="SECONDS", help="time for one kernel (default 60)")
+    output.add_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    images = image.checked_names(arguments.image)
+    targets = _targets(arguments)
+    with progress.working("Checking") as show:
+        # Runners share links and memory, so speed is measured for one at a time.
+        with ThreadPoolExecutor(1 if arguments.level == "full" else len(targets)) as pool:
+            reports = list(pool.map(lambda target: _check(target, arguments.level, images, show), targets))
+    return output.emit(reports[0] if len(reports) == 1 else _merged(reports), arguments)
+
+
+def _targets(arguments: argparse.Namespace) -> list[Target]:
+    host, expected = config.load(), arguments.expect_gpus
+    if arguments.timeout == 0:
+        raise UsageError("--timeout must be more than 0.")
+    targets = [Target.of_seat(host, seat) for seat in seats.chosen(host, arguments.runner) if host]
+    return [
+        replace(
+            target,
+            expected=target.expected if expected is None else expected,
+            require_amx=target.require_amx or arguments.require_amx,
+            timeout=arguments.timeout or target.timeout,
+        )
+        for target in targets or [Target.of_machine(expected == 0 or (expected is None and arguments.require_amx))]
+    ]
+
+
+def _check(target: Target, level: str, images: list[str], show: Callable[[str], None]) -> Report:
+    with contextlib.ExitStack() as stack:
+        if seat := target.seat:
+            if os.geteuid() == 0:
+                free = stack.enter_context(locks.borrow_seat(seat.name))
+            else:
+                free = os.environ.get(seats.NAME_VARIABLE) == seat.name or not state.is_busy(seat.name)
+            if not free:
+                skipped = checks.BUSY.skipped(f"{seat.name} is running a job, so its hardware was left alone.")
+                return Report([skipped], {"level": level, "cards": list(target.cards)}, inconclusive=True)
+        return session.run(target, level, images, show)
+
+
+def _merged(reports: list[Report]) -> Report:
+    findings = list(dict.fromkeys(finding for report in reports for finding in report.findings))
+    facts = {key: value for report in reports for key, value in report.facts.items()} | {"affinity_mask": None}
+    for key in {"cards", "measurements"} & facts.keys():
+        facts[key] = [entry for report in reports for entry in report.facts.get(key, [])]
+    return Report(findings, facts, inconclusive=any(report.inconclusive for report in reports))

@@ -1,0 +1,1 @@
+"""Runs real programs on the hardware and checks what they compute."""

@@ -1,0 +1,21 @@
+"""The findings of `xpuci smoke`."""
+
+from ..findings import Check
+
+BUSY = Check("smoke.busy", "A runner that has a job is left alone, so its cards were not checked.")
+BUILD = Check("smoke.build", "The check programs compile with the host's compilers and headers.")
+COUNT = Check("smoke.count", "The PCI bus has the expected cards, and Level Zero shows a runner no card but its own.")
+KERNEL = Check("smoke.level-zero", "A Level Zero kernel computes the right answers on the card, on each of its tiles.")
+SYCL = Check("smoke.sycl", "A SYCL kernel computes the right answers on the card over Level Zero, or on a Xeon's CPU.")
+TOGETHER = Check("smoke.together", "Cards that work alone also work in one process and one context.")
+PEER = Check("smoke.peer-copy", "What one card copies to another arrives unchanged.")
+MEMORY = Check("smoke.memory", "Most of the card's memory holds a pattern and its inverse.")
+SPEED = Check("smoke.speed", "Bandwidth and throughput can be measured, and are no worse than the saved baseline.")
+IMAGE = Check("smoke.image", "The kernel computes the right answers inside a job's image, with that image's driver.")
+AMX = Check("smoke.amx", "The kernel grants AMX, and one tile multiplication is right.")
+NUMA = Check("smoke.numa", "The NUMA layout can be read, and has the runner's node.")
+
+HARDWARE_REMEDY = (
+    "Read `xpuci doctor` and the kernel log. If the driver changed lately, run playbooks/rollback.yml. "
+    "Otherwise power-cycle the host, and replace the card if that does not help."
+)

@@ -1,0 +1,74 @@
+"""Runs a check inside a job's image, which brings its own driver."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from .. import process
+from ..errors import UsageError
+from ..findings import Finding, Status
+from ..hardware import grant
+from . import answer, checks, cpu, gpu, toolchain
+from .target import MASK, Target
+from .transcript import Transcript
+
+MAX_IMAGES = 32
+_PULL_SECONDS = 3600
+_START_SECONDS = 60
+_REMEDY = "Install libze1 and a libze-intel-gpu1 that suits the host's kernel in the image, as the host has them."
+
+
+def checked_names(names: Sequence[str]) -> list[str]:
+    if len(names) > MAX_IMAGES:
+        raise UsageError(f"{len(names)} images are listed. List {MAX_IMAGES} at most.")
+    for name in names:
+        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,400}", name):
+            raise UsageError(f"{name!r:.120} is not the name of an image, such as intel/sglang-dev:latest.")
+    return list(names)
+
+
+def obtain(image: str, target: Target) -> Finding | None:
+    """Pull the image if the host lacks it. Return the failure, if there is one."""
+    if _docker(target, "image", "inspect", image, timeout=_START_SECONDS).ok:
+        return None
+    pull = _docker(target, "pull", "--quiet", image, timeout=_PULL_SECONDS)
+    if pull.ok:
+        return None
+    remedy = "Check the name, that Docker runs, and that the runner's user may pull from the registry."
+    return checks.IMAGE.failed(f"The image {image} cannot be had.", evidence=pull.tail(4), remedy=remedy)
+
+
+def on_cards(image: str, bench: gpu.Bench) -> Iterator[Finding]:
+    program = bench.tools.build(toolchain.LEVEL_ZERO)
+    flags = grant.docker_flags(bench.environment.get(MASK))
+    for card in bench.cards:
+        seed = answer.fresh_seed()
+        transcript = _run(image, flags, gpu.level_zero_command(program, seed, "kernel", [card]), seed, bench.target)
+        # The image has the driver's default hierarchy, with a device for each tile.
+        if fault := transcript.fault(card.address, max(transcript.devices.count(card.address), 1)):
+            summary = f"Card {card}: in the image {image}, the Level Zero kernel {fault}."
+            yield checks.IMAGE.failed(summary, device=card.address, evidence=transcript.evidence, remedy=_REMEDY)
+        else:
+            yield checks.IMAGE.passed(f"The kernel computed the right answers in {image}.", device=card.address)
+
+
+def on_cpu(image: str, target: Target, tools: toolchain.Toolchain) -> Finding:
+    seed = answer.fresh_seed()
+    verdict = cpu.judge_amx(_run(image, [], [str(tools.build(toolchain.AMX)), str(seed)], seed, target), required=True)
+    if verdict.status is Status.PASS:
+        return checks.IMAGE.passed(f"AMX computed the right answers in {image}.")
+    return checks.IMAGE.failed(f"In {image}: {verdict.summary}", evidence=verdict.evidence, remedy=verdict.remedy)
+
+
+def _run(image: str, flags: Sequence[str], command: Sequence[str], seed: int, target: Target) -> Transcript:
+    name, folder = f"xpuci-smoke-{seed}", Path(command[0]).parent
+    options = ["--rm", f"--name={name}", "--network=none", f"--volume={folder}:{folder}:ro", *flags]
+    timeout = target.timeout + _START_SECONDS
+    outcome = _docker(target, "run", *options, f"--entrypoint={command[0]}", image, *command[1:], timeout=timeout)
+    if outcome.timed_out:
+        _docker(target, "rm", "--force", name, timeout=_START_SECONDS)
+    return Transcript(outcome, seed, timeout)
+
+
+def _docker(target: Target, *arguments: str, timeout: float) -> process.Outcome:
+    return process.run(["docker", *arguments], timeout=timeout, env=target.environment, user=target.user, cwd=Path("/"))

@@ -1,0 +1,64 @@
+"""What is to be checked, and as whom: one runner's share of a host, or a machine that has no runners."""
+
+from __future__ import annotations
+
+import os
+import pwd
+from dataclasses import dataclass
+
+from .. import process
+from ..config import HostConfig, Seat
+from ..errors import XpuciError
+from ..hardware import pci
+
+MASK = "ZE_AFFINITY_MASK"
+
+
+@dataclass(frozen=True)
+class Target:
+    host: HostConfig | None
+    seat: Seat | None
+    # None runs the programs as the caller.
+    user: str | None
+    environment: dict[str, str]
+    # PCI addresses.
+    cards: tuple[str, ...]
+    # How many cards the whole host must have. 0 checks the CPU instead.
+    expected: int
+    require_amx: bool
+    timeout: float
+
+    @classmethod
+    def of_seat(cls, host: HostConfig, seat: Seat) -> Target:
+        """Root checks as the runner's user. Anyone else, such as a job, checks with their own environment."""
+        user = seat.user if os.geteuid() == 0 else None
+        environment = login_environment(user) | seat.environment if user else dict(os.environ)
+        cards = host.cards_of(seat)
+        return cls(host, seat, user, environment, cards, len(host.cards), host.require_amx, host.kernel_timeout)
+
+    @classmethod
+    def of_machine(cls, cpu_only: bool) -> Target:
+        """Root can open any card, so under sudo the check runs as the user who called it."""
+        cards = () if cpu_only else tuple(card.address for card in pci.find_cards())
+        user = os.environ.get("SUDO_USER") if os.geteuid() == 0 else None
+        environment = dict(os.environ) | (login_environment(user) if user else {})
+        expected = 0 if cpu_only else max(len(cards), 1)
+        return cls(None, None, user, environment, cards, expected, False, HostConfig().kernel_timeout)
+
+    @property
+    def needs_mask(self) -> bool:
+        return bool(self.seat and self.seat.cards and MASK not in self.environment)
+
+    def devices_of(self, card: pci.Card) -> int:
+        composite = self.environment.get("ZE_FLAT_DEVICE_HIERARCHY", "").upper() == "COMPOSITE"
+        return 1 if composite else card.model.tiles
+
+
+def login_environment(user: str) -> dict[str, str]:
+    """Built from nothing, so that neither root's environment nor oneAPI's can reach a job."""
+    try:
+        home = pwd.getpwnam(user).pw_dir
+    except KeyError:
+        raise XpuciError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
+    names = {"HOME": home, "USER": user, "LOGNAME": user}
+    return {**names, "SHELL": "/bin/bash", "LANG": "C.UTF-8", "PATH": process.SYSTEM_PATH}

@@ -1,0 +1,88 @@
+"""What a check program said, and how it ended."""
+
+from __future__ import annotations
+
+import re
+import signal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import process
+from . import answer
+
+_CODES = {
+    "0x70000001": "the device was lost",
+    "0x70000002": "the host is out of memory",
+    "0x70000003": "the card is out of memory, or refused a copy from another",
+    "0x70000004": "the driver could not compile the kernel",
+    "0x70000006": "the device needs a reset",
+    "0x70010000": "permission was denied",
+    "0x70020000": "a library that the driver needs is missing",
+    "0x78000001": "Level Zero found no usable driver or card",
+    "0x78000002": "the loader or the driver is too old",
+    "0x78000003": "the loader or the driver lacks a feature",
+}
+_EVENT = re.compile(r"^@([a-z]+)((?: [a-z]+=\S+)*)$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    outcome: process.Outcome
+    seed: int
+    timeout: float
+
+    @classmethod
+    def of(
+        cls, argv: Sequence[str | Path], seed: int, timeout: float, environment: dict[str, str], user: str | None
+    ) -> Transcript:
+        return cls(process.run(argv, timeout=timeout, env=environment, user=user, cwd=Path("/")), seed, timeout)
+
+    def events(self, kind: str, card: str | None = None) -> list[dict[str, str]]:
+        found = (
+            dict(word.split("=", 1) for word in words.split())
+            for name, words in _EVENT.findall(self.outcome.stdout)
+            if name == kind
+        )
+        return [fields for fields in found if card in (None, fields.get("card"))]
+
+    @property
+    def devices(self) -> list[str]:
+        return [event.get("card", "") for event in self.events("device")]
+
+    @property
+    def last_card(self) -> str | None:
+        """The card that the program was working on when it ended."""
+        return next((event.get("card") for event in reversed(self.events("turn"))), None)
+
+    @property
+    def evidence(self) -> str:
+        return "\n".join([*self.outcome.stdout.splitlines()[-3:], *self.outcome.stderr.splitlines()[-6:]])[-2000:]
+
+    @property
+    def mishap(self) -> str | None:
+        """Why the program did not reach its end, to follow `it`."""
+        code = self.outcome.returncode
+        if code is None:
+            return f"hung: no answer in {self.timeout:g} s" + (", and cannot be killed" * self.outcome.unkillable)
+        if code < 0:
+            return f"crashed: {signal.strsignal(-code) if -code in signal.valid_signals() else -code}"
+        for error in self.events("error"):
+            meaning = _CODES.get(error.get("code", ""), "the driver gave an error")
+            return f"failed: {meaning} ({error.get('call')} returned {error.get('code')})"
+        if code or not self.events("done"):
+            last_words = self.outcome.stderr.strip().splitlines()[-1:]
+            return f"failed: {last_words[0][:300] if last_words else f'it stopped early, with status {code}'}"
+        return None
+
+    def fault(self, card: str, devices: int) -> str | None:
+        """Say what is wrong with a card of which `devices` right answers are due. No answer is a fault too."""
+        answers = self.events("answer", card)
+        for given in answers:
+            if given.get("wrong") != "0" or given.get("digest") != str(answer.digest(self.seed)):
+                return f"computed wrong answers ({given.get('wrong')} of {given.get('of')})"
+        if self.mishap:
+            return self.mishap
+        if len(answers) != devices:
+            return f"found {len(answers)} of the card's {devices} devices" if answers else "did not find the device"
+        return None
