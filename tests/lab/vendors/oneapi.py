@@ -12,7 +12,7 @@ KEY_PATH = "intel-gpg-keys/GPG-PUB-KEY-INTEL-SW-PRODUCTS.PUB"
 ROOT = "/opt/intel/oneapi"
 VERSION = "2025.3.2-832"
 _INTEL = ("dpcpp_impl_linux-64", "intel-cmplr-lib-rt", "intel-cmplr-lib-ur", "intel-opencl-rt", "intel-sycl-rt")
-_SPECS = [*(f"{name}==2025.3.2" for name in _INTEL), "umf 1.0.3 h720b5ae_17", "tbb 2023.0.0 h51de99f_1"]
+_SPECS = [*(f"{name}==2025.3.2" for name in _INTEL), "umf ==1.0.3 h720b5ae_17", "tbb ==2023.0.0 h51de99f_1"]
 _UMF, _TCM, _TBB = "umf/1.0/lib", "tcm/1.4/lib", "tbb/2022.3/lib/intel64/gcc4.8"
 
 _PROGRAMS = "icpx icx sycl-ls"
