@@ -10,6 +10,8 @@ from . import paths, store
 from .errors import CannotTellError, UsageError
 
 SCHEMA = 1
+# Holds the name of the runner, in every job.
+NAME_VARIABLE = "XPUCI_RUNNER"
 
 
 @dataclass(frozen=True)

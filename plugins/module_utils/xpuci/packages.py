@@ -7,7 +7,7 @@ from pathlib import Path
 from .hardware.files import read_text
 
 DPKG_STATUS = Path("var/lib/dpkg/status")
-_FIELD = re.compile(r"^(Package|Status|Version|Architecture): *(.*?)\s*$", re.MULTILINE)
+_FIELD = re.compile(r"^(Package|Status|Version|Architecture|Depends): *(.*?)\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -16,13 +16,16 @@ class Package:
     held: bool
     # False when an install or a removal stopped half-way.
     complete: bool
+    depends: str = ""
 
 
 def installed(root: Path = Path("/")) -> dict[str, Package] | None:
     """Return the 64-bit packages that have files on the host, or None if there is no database."""
     text = read_text(root / DPKG_STATUS)
-    if text is None:
-        return None
+    return None if text is None else parse(text)
+
+
+def parse(text: str) -> dict[str, Package]:
     packages = {}
     for stanza in text.split("\n\n"):
         fields = dict(_FIELD.findall(stanza))
@@ -31,8 +34,13 @@ def installed(root: Path = Path("/")) -> dict[str, Package] | None:
             continue
         if "Package" in fields and "Version" in fields:
             complete = status[1:] == ["ok", "installed"]
-            packages[fields["Package"]] = Package(fields["Version"], held=status[0] == "hold", complete=complete)
+            packages[fields["Package"]] = Package(fields["Version"], status[0] == "hold", complete, fields.get("Depends", ""))
     return packages
+
+
+def exact_dependencies(depends: str) -> dict[str, str]:
+    """The packages that a Depends field wants in one version only, and with no alternative."""
+    return dict(re.findall(r"(?:^|,)\s*([a-z0-9+.-]+) \(= ([^)\s]+)\)\s*(?=,|$)", depends))
 
 
 def leading_numbers(version: str) -> tuple[int, ...]:

@@ -38,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _mask(seat: config.Seat | None) -> str | None:
-    if seat is None or os.environ.get(seats.NAME_VARIABLE) == seat.name:
+    if seat is None or os.environ.get(config.NAME_VARIABLE) == seat.name:
         return os.environ.get(MASK) or None
     mask = state.read_record(seat.name).affinity_mask
     if seat.cards and not mask:

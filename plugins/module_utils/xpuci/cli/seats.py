@@ -4,11 +4,8 @@ import argparse
 import os
 import pwd
 
-from ..config import HostConfig, Seat
+from ..config import NAME_VARIABLE, HostConfig, Seat
 from ..errors import UsageError
-
-# Set for every job.
-NAME_VARIABLE = "XPUCI_RUNNER"
 
 
 def add_argument(parser: argparse.ArgumentParser) -> None:

@@ -65,7 +65,7 @@ def _check(target: Target, level: str, images: list[str], show: Callable[[str], 
             if os.geteuid() == 0:
                 free = stack.enter_context(locks.borrow_seat(seat.name))
             else:
-                free = os.environ.get(seats.NAME_VARIABLE) == seat.name or not state.is_busy(seat.name)
+                free = os.environ.get(config.NAME_VARIABLE) == seat.name or not state.is_busy(seat.name)
             if not free:
                 skipped = checks.BUSY.skipped(f"{seat.name} is running a job, so its hardware was left alone.")
                 return Report([skipped], {"level": level, "cards": list(target.cards)}, inconclusive=True)

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import time
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,6 +19,7 @@ _FORMAT = (
     "[{{json .ID}},{{json .Names}},{{json .CreatedAt}},{{json .Mounts}},"
     f'{{{{json (.Label "{LABEL}")}}}},{{{{json (.Label "com.docker.compose.project.working_dir")}}}}]'
 )
+_SOCKET = "/run/docker.sock"
 _DOCKER_SECONDS = 60
 _VANISH_SECONDS = 10
 
@@ -98,3 +100,17 @@ def _remove_networks(runner: str) -> None:
     filters = ["--filter", f"label={LABEL}={runner}", "--filter", "name=github_network_"]
     if networks := process.run(["docker", "network", "ls", "--quiet", *filters], timeout=_DOCKER_SECONDS).stdout.split():
         process.run(["docker", "network", "rm", *networks], timeout=_DOCKER_SECONDS)
+
+
+def require_engine() -> None:
+    """Ask over the socket, which takes a hundredth of the time that the `docker` command does."""
+    try:
+        with socket.socket(socket.AF_UNIX) as engine:
+            engine.settimeout(_DOCKER_SECONDS)
+            engine.connect(_SOCKET)
+            engine.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
+            answer = engine.recv(100).decode(errors="replace")
+    except OSError as error:
+        answer = str(error)
+    if " 200 " not in answer:
+        raise XpuciError(f"Docker does not answer: {answer}. See `systemctl status docker`.")

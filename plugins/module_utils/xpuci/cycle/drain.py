@@ -15,7 +15,7 @@ from typing import Any
 from .. import config, store
 from ..errors import CannotTellError, UsageError, XpuciError
 from ..render.text import one_line
-from . import layout, locks, state
+from . import layout, locks, quarantine, state
 
 SCHEMA = 1
 MAX_REASON_LENGTH = 300
@@ -47,6 +47,12 @@ def current() -> list[Drain]:
 
 def covering(name: str) -> list[Drain]:
     return [entry for entry in current() if entry.runner in (None, name)]
+
+
+def obstacles(runners: Sequence[str] = ()) -> list[str]:
+    """The drains and the hold that keep any of these runners (of all, if none is named) offline."""
+    drains = [f"drained by {entry}" for entry in current() if not runners or entry.runner in (None, *runners)]
+    return drains + [hold for hold in [quarantine.host_hold()] if hold]
 
 
 def drain(

@@ -20,6 +20,7 @@ CDI = Path("/run/cdi")
 
 SCRIPTS = Path("/usr/local/lib/xpuci/job-cycle")
 UNITS = Path("/etc/systemd/system")
+TEMPLATE = UNITS / "xpuci-runner@.service"
 NEEDRESTART = Path("/etc/needrestart/conf.d/xpuci.conf")
 UNATTENDED_UPGRADES = Path("/etc/apt/apt.conf.d/99xpuci-no-reboot")
 

@@ -40,6 +40,11 @@ def drains() -> contextlib.AbstractContextManager[bool]:
     return _lock("drains", fcntl.LOCK_EX)
 
 
+def stack() -> contextlib.AbstractContextManager[bool]:
+    """A module outlives a controller that was killed, so the next run waits for it here."""
+    return _lock("stack", fcntl.LOCK_EX)
+
+
 @contextlib.contextmanager
 def _lock(name: str, mode: int, give_up: Callable[[], bool] = lambda: False) -> Iterator[bool]:
     store.make_directory(layout.LOCKS)

@@ -9,9 +9,9 @@ from pathlib import Path
 from .. import config, paths, process
 from ..errors import XpuciError
 from ..runner import layout as runner_layout
+from ..smoke.target import MASK, login_environment
 from . import layout, settings
 
-NAME_VARIABLE = "XPUCI_RUNNER"
 STARTED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_STARTED"
 COMPLETED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_COMPLETED"
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
@@ -53,18 +53,14 @@ class Runner:
         listed = self.settings.started_hooks if variable == STARTED_HOOK else self.settings.completed_hooks
         return [hook for hook in (*listed, self.seat.environment.get(variable)) if hook]
 
-    def environment(self, seat_environment: dict[str, str]) -> dict[str, str]:
-        """Built from nothing, so that neither root's environment nor oneAPI's can reach a job."""
+    def environment(self, mask: str | None) -> dict[str, str]:
+        own = self.seat.environment | ({MASK: mask} if mask else {})
         wrappers = [str(layout.SCRIPTS / "bin")] if self.host.docker else []
         variables = {
-            "HOME": self.account.pw_dir,
-            "USER": self.account.pw_name,
-            "LOGNAME": self.account.pw_name,
-            "SHELL": "/bin/bash",
-            "LANG": "C.UTF-8",
-            **seat_environment,
-            "PATH": ":".join([*wrappers, *self.settings.path, seat_environment.get("PATH") or process.SYSTEM_PATH]),
-            NAME_VARIABLE: self.name,
+            **login_environment(self.seat.user),
+            **own,
+            "PATH": ":".join([*wrappers, *self.settings.path, own.get("PATH") or process.SYSTEM_PATH]),
+            config.NAME_VARIABLE: self.name,
             STARTED_HOOK: str(layout.SCRIPTS / "job-started.sh"),
         }
         if self.hooks(COMPLETED_HOOK):

@@ -24,7 +24,6 @@ class Settings:
     min_free_gib: int
     caches: tuple[str, ...]
     reset_cards: bool
-    enforce_cards: bool
     path: tuple[str, ...]
     started_hooks: tuple[str, ...]
     completed_hooks: tuple[str, ...]
@@ -130,7 +129,6 @@ _CLEANERS: dict[str, Callable[[Any], Any]] = {
         lambda text: text.removeprefix("~/").rstrip("/"),
     ),
     "reset_cards": _boolean,
-    "enforce_cards": _boolean,
     "path": _list_of(r"/[^:$\0\n]*", "one absolute folder, with no colon or variable in it"),
     "started_hooks": _HOOKS,
     "completed_hooks": _HOOKS,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -81,9 +82,11 @@ def is_busy(name: str) -> bool:
     return state is not None and state.phase in (Phase.BUSY, Phase.CLEANING)
 
 
-def request_recheck(name: str) -> None:
-    with contextlib.suppress(FileNotFoundError):
-        layout.recheck(name).touch()
+def request_rechecks(names: Sequence[str] = ()) -> None:
+    """Cut the back-off short, for all runners if none is named."""
+    for name in names or live_runners():
+        with contextlib.suppress(FileNotFoundError):
+            layout.recheck(name).touch()
 
 
 def read_record(name: str) -> Record:
@@ -98,12 +101,13 @@ def write_record(name: str, record: Record) -> None:
     store.save(layout.record(name), SCHEMA, asdict(record))
 
 
-def configuration_stamp() -> str:
+def configuration_stamp(name: str) -> str:
     """Changes with anything that a listener reads only at its start, the user's groups included."""
-    return " ".join(map(file_stamp, (paths.HOST_CONFIG, layout.SETTINGS, paths.TOOL, Path("/etc/group"))))
+    files = (paths.HOST_CONFIG, layout.SETTINGS, paths.TOOL, layout.TEMPLATE, layout.drop_in(name), Path("/etc/group"))
+    return " ".join(map(_file_stamp, files))
 
 
-def file_stamp(path: Path) -> str:
+def _file_stamp(path: Path) -> str:
     try:
         status = path.stat()
     except OSError:

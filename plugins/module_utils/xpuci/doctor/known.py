@@ -38,8 +38,8 @@ I915_ADDRESS_SPACE_RUNTIME = (24, 13)
 BUILD_REFUSING_SMALL_BAR = 33578
 # Crashed under load on B580: https://github.com/sgl-project/sgl-kernel-xpu/pull/296
 BUILD_CRASHING_BATTLEMAGE = 38646
-# Cannot make one context over two cards: issues 916 and 921 of the runtime.
-BUILD_FAILING_TOGETHER = 37435
+# Cannot make one context over two cards. It began after 25.40, and the last report is of 26.09.
+BUILDS_FAILING_TOGETHER = range(36000, 37436)
 
 
 @dataclass(frozen=True)

@@ -79,7 +79,8 @@ def _fill_from_repository(request: Request, version: str, source: Source | None)
     names = _LTS_2350_PACKAGES if old else [*_PACKAGES, *(_OMIX_PACKAGES if request.label == "omix" else [])]
     # These three are built together and share the runtime's version.
     request.packages = {name: version if name in (RUNTIME, "intel-opencl-icd", "intel-ocloc") else "" for name in names}
-    request.clears = [*_PACKAGES, *_OLD_NAMES, *_OMIX_PACKAGES]
+    # The release files keep IGC in /usr/local, where it would shadow the repository's.
+    request.clears = [*_PACKAGES, *_OLD_NAMES, *_OMIX_PACKAGES, "intel-igc-*"]
     request.origin = source.origin if source else DISTRIBUTION
     request.label = " ".join(filter(None, (request.label, source.suite if source else "", version)))
     if old and request.floor:

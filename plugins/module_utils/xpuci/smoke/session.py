@@ -17,9 +17,13 @@ _NO_KERNEL_CACHES = {"NEO_CACHE_PERSISTENT": "0", "SYCL_CACHE_PERSISTENT": "0"}
 
 
 def run(
-    target: Target, level: str, images: Sequence[str] = (), progress: Callable[[str], None] = lambda _: None
+    target: Target,
+    level: str,
+    images: Sequence[str] = (),
+    progress: Callable[[str], None] = lambda _: None,
+    versions: dict[str, str] | None = None,
 ) -> Report:
-    facts = {"level": level, "cards": list(target.cards), "affinity_mask": None, "versions": stack_versions()}
+    facts = {"level": level, "cards": list(target.cards), "affinity_mask": None, "versions": versions or stack_versions()}
     report = Report(facts=facts)
     session = _Session(target, level, images, progress, report)
     try:

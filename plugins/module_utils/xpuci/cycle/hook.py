@@ -1,0 +1,105 @@
+"""The job-started hook, which runs as the runner's user, and the socket by which it asks the supervisor."""
+
+from __future__ import annotations
+
+import contextlib
+import json
+import os
+import socket
+from collections.abc import Callable
+from pathlib import Path
+
+from .. import process
+from ..errors import XpuciError
+from ..findings import Report
+from ..render import table
+from ..render.text import one_line
+from ..smoke.target import MASK
+from . import layout
+from .runner import Runner
+
+# The supervisor may first have to wait for an admin's full smoke run or for a prune.
+_PATIENCE_SECONDS = 2 * 3600
+_ADMIN_HOOK_SECONDS = 3600
+_MAX_REQUEST_BYTES = 4096
+
+
+class Door:
+    """The supervisor's end. It answers once, before any of the job's own code has run, and then closes."""
+
+    def __init__(self, name: str, uid: int) -> None:
+        self._path = layout.socket(name)
+        self._socket = socket.socket(socket.AF_UNIX)
+        self._socket.bind(str(self._path))
+        self._path.chmod(0o600)
+        os.chown(self._path, uid, -1)
+        self._socket.listen(1)
+
+    def __enter__(self) -> Door:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._socket.close()
+        self._path.unlink(missing_ok=True)
+
+    def waiting(self) -> list[int]:
+        return [descriptor for descriptor in [self._socket.fileno()] if descriptor >= 0]
+
+    def answer(self, admit: Callable[[str | None], Report | None]) -> None:
+        connection, _ = self._socket.accept()
+        self._socket.close()
+        # A job that is cancelled takes its hook with it.
+        with connection, contextlib.suppress(ConnectionError, TimeoutError):
+            connection.settimeout(30)
+            refusal = one_line(connection.makefile("rb").readline(_MAX_REQUEST_BYTES).decode(errors="replace"))
+            report = admit(refusal or None)
+            connection.sendall(json.dumps(report and report.to_json()).encode())
+
+
+def admit(runner: Runner) -> None:
+    """Raise unless the job may run. The calling script then ends the worker, so that no step runs."""
+    policy = runner.settings.policy
+    refusal = policy.refusal(os.environ, _event()) if policy else None
+    report = _ask(runner.name, refusal)
+    if refusal:
+        raise XpuciError(f"This runner's admission policy refuses the job: {refusal}.")
+    if report is None:
+        raise XpuciError("The runner could not check its hardware. Run the job again.")
+    facts = report.facts
+    print(f"Runner {runner.name}, cards: {', '.join(facts['cards']) or 'none'}")
+    print("Versions: " + ", ".join(f"{part} {version}" for part, version in facts["versions"].items()))
+    print(table.render(report, width=160), flush=True)
+    if not report.healthy:
+        raise XpuciError("The runner's hardware failed its check, so no step ran. The runner is now offline: run the job again.")
+    # The driver's numbering may have shifted since the listener started.
+    if facts["affinity_mask"]:
+        with Path(os.environ["GITHUB_ENV"]).open("a") as exported:
+            exported.write(f"{MASK}={facts['affinity_mask']}\n")
+
+
+def run_admin_hooks(runner: Runner, variable: str) -> None:
+    for path in runner.hooks(variable):
+        # As the runner itself would.
+        outcome = process.run(["bash", "-e", path] if path.endswith(".sh") else [path], timeout=_ADMIN_HOOK_SECONDS)
+        print(outcome.stdout + outcome.stderr, end="", flush=True)
+        if not outcome.ok:
+            raise XpuciError(f"The host's hook {path} {'did not finish in an hour' if outcome.timed_out else 'failed'}.")
+
+
+def _event() -> object:
+    try:
+        return json.loads(Path(os.environ["GITHUB_EVENT_PATH"]).read_bytes())
+    except (KeyError, OSError, ValueError):
+        return None
+
+
+def _ask(name: str, refusal: str | None) -> Report | None:
+    try:
+        with socket.socket(socket.AF_UNIX) as connection:
+            connection.settimeout(_PATIENCE_SECONDS)
+            connection.connect(str(layout.socket(name)))
+            connection.sendall(f"{one_line(refusal or '')[:1000]}\n".encode())
+            document = json.load(connection.makefile("rb"))
+    except (OSError, ValueError):
+        return None
+    return Report.from_json(document) if document else None

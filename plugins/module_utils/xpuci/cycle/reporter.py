@@ -1,0 +1,64 @@
+"""Tells everyone what a supervisor is doing: drains and `xpuci status`, Prometheus, systemd and the journal."""
+
+import os
+import socket
+import time
+
+from ..findings import Report
+from ..fleet import metrics
+from ..render.text import one_line
+from . import state
+from .state import Phase
+
+# These last a moment, and would only make the metrics flicker.
+_PASSING = (Phase.STARTING, Phase.CHECKING, Phase.CLEANING)
+
+
+class Reporter:
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.cards: tuple[str, ...] = ()
+        self.record = state.read_record(name)
+        self.stamp = state.configuration_stamp(name)
+        self.now = state.State(Phase.STOPPED, time.time(), self.stamp)
+        self._report: Report | None = None
+
+    def enter(self, phase: Phase, reason: str = "", job: str | None = None) -> None:
+        reason = one_line(reason)
+        if (phase, reason) == (self.now.phase, self.now.reason):
+            return
+        self.now = state.State(phase, time.time(), self.stamp, reason, job)
+        state.write(self.name, self.now)
+        notify(f"READY=1\nSTATUS={phase.value} {reason}")
+        if reason:
+            log(f"{phase.value}: {reason}")
+        if phase not in _PASSING:
+            self._publish()
+
+    def checked(self, report: Report) -> None:
+        self._report = report
+        self.save()
+        if self.now.phase not in _PASSING:
+            self._publish()
+
+    def save(self) -> None:
+        try:
+            state.write_record(self.name, self.record)
+        except OSError as error:
+            # On a full disk the runner must go on, so that it can clean up and say why it is offline.
+            log(f"The runner's record could not be saved: {error}")
+
+    def _publish(self) -> None:
+        checked_at = (self.record.last_check or {}).get("at")
+        phase, reason = self.now.phase.value, self.now.reason
+        metrics.publish(metrics.RunnerSample(self.name, phase, reason, self.cards, self._report, checked_at, self.record.jobs))
+
+
+def log(message: str) -> None:
+    print(f"xpuci: {message}", flush=True)
+
+
+def notify(message: str) -> None:
+    if address := os.environ.get("NOTIFY_SOCKET"):
+        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
+            channel.sendto(message.encode(), address.replace("@", "\0", 1) if address[0] == "@" else address)

@@ -1,0 +1,77 @@
+"""The runners' units as a playbook handles them: quiet before a change, and listening at the end."""
+
+import shutil
+import time
+from collections.abc import Sequence
+
+from .. import process
+from ..errors import XpuciError
+from ..findings import Report
+from ..fleet import metrics
+from . import cdi, drain, layout, processes, state, status
+from .state import Phase
+
+# Owns the drain that a play sets for its own changes.
+PLAY = "ansible"
+_START_SECONDS = 600
+# A version that GitHub has retired says that it listens, and is turned away a moment later.
+_SETTLE_SECONDS = 1
+
+
+def systemctl(*arguments: str) -> str:
+    return process.output(["systemctl", *arguments], timeout=600)
+
+
+def quiesce(reason: str, timeout: float, owner: str = PLAY) -> None:
+    """Call this before any change that a running job could notice."""
+    deadline = time.monotonic() + timeout
+    drain.drain(owner, reason, timeout=timeout)
+    while workers := [pid for pid in processes.everyone() if processes.status(pid, "Name") == "Runner.Worker"]:
+        if time.monotonic() > deadline:
+            raise XpuciError(
+                f"A runner that xpuci does not manage is still running a job (process {workers[0]}) after {timeout:g} s. "
+                "Nothing was stopped. Run again when it is done, or raise xpuci_drain_timeout."
+            )
+        time.sleep(1)
+
+
+def enable(names: Sequence[str], check_mode: bool) -> bool:
+    units = [layout.unit(name) for name in names]
+    wants = layout.UNITS / "multi-user.target.wants"
+    activity = process.run(["systemctl", "is-active", *units], timeout=60).stdout.split() if units else []
+    stopped = {unit for unit, answer in zip(units, activity, strict=False) if answer in ("inactive", "failed")}
+    lacking = [unit for unit in units if unit in stopped or not (wants / unit).is_symlink()]
+    if lacking and not check_mode:
+        systemctl("enable", "--now", *lacking)
+    return bool(lacking)
+
+
+def retire(name: str) -> None:
+    if layout.TEMPLATE.exists():
+        systemctl("disable", "--now", layout.unit(name))
+    shutil.rmtree(layout.drop_in(name).parent, ignore_errors=True)
+    layout.record(name).unlink(missing_ok=True)
+    cdi.withdraw(name)
+    drain.forget(name)
+    metrics.forget(name)
+
+
+def await_listening(names: Sequence[str]) -> Report:
+    """Wait until each runner listens with today's settings, is drained, or has failed once more."""
+    asked = time.time()
+    state.request_rechecks(names)
+    while not all(_has_settled(name, asked) for name in names) and time.time() - asked < _START_SECONDS:
+        time.sleep(0.1)
+    return status.read(list(names))
+
+
+def _has_settled(name: str, asked: float) -> bool:
+    if (now := state.read(name)) is None:
+        return False
+    if now.phase is Phase.LISTENING:
+        return now.stamp == state.configuration_stamp(name) and time.time() - now.since > _SETTLE_SECONDS
+    if now.phase is Phase.DRAINED:
+        return bool(drain.covering(name))
+    if now.phase is Phase.CONNECTING:
+        return bool(now.reason) and time.time() - max(now.since, asked) > 60
+    return now.phase is Phase.BUSY or (now.phase in state.AT_REST and (now.since > asked or time.time() - asked > 10))

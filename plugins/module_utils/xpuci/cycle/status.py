@@ -1,0 +1,58 @@
+"""What each of the host's runners is doing, as a report."""
+
+from typing import Any
+
+from .. import config, process
+from ..doctor.versions import stack_versions
+from ..errors import CannotTellError
+from ..findings import Check, Finding, Report
+from . import drain, layout, state
+from .state import Phase
+
+STATE = Check("runner.state", "The runner listens or has a job. Drained or on its way is a warning; offline fails.")
+
+ONLINE = (Phase.LISTENING, Phase.BUSY, Phase.CLEANING)
+_OFFLINE = (Phase.QUARANTINED, Phase.RETRYING, Phase.STOPPED)
+
+
+def read(names: list[str] | None = None) -> Report:
+    if (host := config.load()) is None:
+        raise CannotTellError("This host has no runners, because site.yml has not set it up.")
+    runners = [_describe(host, seat) for seat in host.seats if names is None or seat.name in names]
+    facts = {"profile": host.profile, "cards": list(host.cards), "versions": stack_versions(), "runners": runners}
+    return Report([_judge(runner) for runner in runners], facts)
+
+
+def _describe(host: config.HostConfig, seat: config.Seat) -> dict[str, Any]:
+    now, record = state.read(seat.name), state.read_record(seat.name)
+    return {
+        "name": seat.name,
+        "user": seat.user,
+        "cards": list(host.cards_of(seat)),
+        "state": (now.phase if now else _phase_of_unit(seat.name)).value,
+        "since": now.since if now else None,
+        "reason": (now.reason if now else "") or record.quarantine or "",
+        "job": now.job if now else None,
+        "drains": [entry.to_json() for entry in drain.covering(seat.name)],
+        "last_check": record.last_check,
+        "jobs": record.jobs,
+    }
+
+
+def _phase_of_unit(name: str) -> Phase:
+    """A supervisor has no state between two starts."""
+    answer = process.run(["systemctl", "is-active", layout.unit(name)], timeout=30).stdout.strip()
+    return Phase.STARTING if answer in ("active", "activating", "deactivating") else Phase.STOPPED
+
+
+def _judge(runner: dict[str, Any]) -> Finding:
+    name, phase = runner["name"], Phase(runner["state"])
+    detail = runner["reason"] or runner["job"]
+    summary = f"{name} is {phase.value}" + (f": {detail}" if detail else ".")
+    journal = f"See `journalctl --unit {layout.unit(name)}`."
+    if phase in _OFFLINE or (runner["reason"] and phase is not Phase.DRAINED):
+        restart = f"Run `systemctl start {layout.unit(name)}`, or rerun site.yml."
+        return STATE.failed(summary, remedy=restart if phase is Phase.STOPPED else f"It tries again by itself. {journal}")
+    if runner["drains"]:
+        return STATE.warned(summary, remedy=f"Lift the drain with `xpuci resume --owner {runner['drains'][0]['owner']}`.")
+    return STATE.passed(summary) if phase in ONLINE else STATE.warned(summary, remedy=f"Wait a moment. {journal}")

@@ -1,0 +1,98 @@
+"""What variables and start-up files put between a program and the installed stack."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from ...findings import Check, Finding, Status
+from ..probe.environment import SOURCED
+from ..probe.snapshot import Snapshot
+from ..probe.stack import View
+from .stack import dotted
+
+LIBRARIES = Check("environment.libraries", "No stray copy shadows the loader, the driver or a libstdc++ that they need.")
+ONEAPI = Check("environment.oneapi", "oneAPI's libraries are not on the search path, where they break PyTorch's wheels.")
+SYCL_PATH = Check("environment.sycl-path", "A set LD_LIBRARY_PATH does not leave out a Python environment's SYCL runtime.")
+SELECTION = Check("environment.selection", "No mask, device selector or null driver hides the cards.")
+
+# Loaders that are built on Ubuntu 22.04 or later need at least GLIBCXX_3.4.30.
+_USUAL_GLIBCXX = 30
+
+
+def judge(host: Snapshot) -> Iterator[Finding]:
+    examiners: dict[Check, tuple[Callable[[Snapshot, View], Finding | None], str]] = {
+        LIBRARIES: (_libraries, "Nothing shadows the installed libraries."),
+        ONEAPI: (_oneapi, "oneAPI is not on the search path."),
+        SYCL_PATH: (_sycl_path, "No SYCL runtime is left off the search path."),
+        SELECTION: (_selection, "Nothing hides the cards."),
+    }
+    for check, (examine, fine) in examiners.items():
+        problems = [finding for view in host.stack.views if (finding := examine(host, view))]
+        failures = [finding for finding in problems if finding.status is Status.FAIL]
+        unseen = check.skipped("The host's files show no environment.")
+        yield next(iter(failures or problems), check.passed(fine) if host.stack.views else unseen)
+
+
+def _libraries(host: Snapshot, view: View) -> Finding | None:
+    system, environment = host.stack.libraries, view.environment
+    evidence = environment.quote("LD_LIBRARY_PATH", "LD_PRELOAD", "CONDA_PREFIX")
+    cxx = view.libraries.get("libstdc++")
+    needs = [it.symbols.glibcxx for it in view.libraries.values() if it.symbols]
+    usual = system["libstdc++"].version[-1:] if "libstdc++" in system else ()
+    needed = max(needs, default=max((*usual, _USUAL_GLIBCXX)))
+    if cxx and cxx != system.get("libstdc++") and len(cxx.version) == 3 and cxx.version[2] < needed:
+        return (LIBRARIES.failed if environment.in_force else LIBRARIES.warned)(
+            f"{cxx.path} shadows the system's libstdc++, and lacks the GLIBCXX_3.4.{needed} that Level Zero needs.",
+            evidence=evidence,
+            remedy="Update it (`conda install -c conda-forge libstdcxx-ng`), or preload the system's with LD_PRELOAD.",
+        )
+    for part in ("loader", "driver", "gmm"):
+        used, packaged = view.libraries.get(part), host.stack.package(part)
+        if used and (used != system.get(part, used) or (packaged and used.path.startswith("/usr/local/"))):
+            return LIBRARIES.warned(
+                f"{used.path} ({dotted(used.version) or 'no version'}) is loaded in place of the installed {part}.",
+                evidence=evidence,
+                remedy="Remove that copy, or take its folder off LD_LIBRARY_PATH.",
+            )
+    return None
+
+
+def _oneapi(_: Snapshot, view: View) -> Finding | None:
+    environment, ahead, own = view.environment, view.sycl_on_path, view.sycl_of_python
+    evidence = environment.quote("LD_LIBRARY_PATH", "VIRTUAL_ENV", "CONDA_PREFIX", SOURCED)
+    remedy = "Do not source setvars.sh for everything. Source it only in the steps that compile."
+    if ahead and own and ahead.folder != own.folder and not (own.version and ahead.version == own.version):
+        summary = f"The SYCL runtime in {ahead.folder} shadows the one that the wheels in {own.folder} were built for."
+        return (ONEAPI.failed if environment.in_force else ONEAPI.warned)(summary, evidence=evidence, remedy=remedy)
+    if SOURCED in environment.variables or any("/oneapi/" in path for path in environment.paths("LD_LIBRARY_PATH")):
+        summary = f"oneAPI's environment is set by {environment.source}. PyTorch's XPU wheels fail to load under it."
+        return ONEAPI.warned(summary, evidence=evidence, remedy=remedy)
+    return None
+
+
+def _sycl_path(_: Snapshot, view: View) -> Finding | None:
+    own = view.sycl_of_python
+    if not own or view.sycl_on_path or not view.environment.paths("LD_LIBRARY_PATH"):
+        return None
+    return SYCL_PATH.warned(
+        f"LD_LIBRARY_PATH leaves out {own.folder}, so SYCL may not find its Level Zero adapter.",
+        evidence=view.environment.quote("LD_LIBRARY_PATH"),
+        remedy=f"If PyTorch counts no device while `xpuci smoke` passes, add {own.folder} to LD_LIBRARY_PATH.",
+    )
+
+
+def _selection(host: Snapshot, view: View) -> Finding | None:
+    variables = view.environment.variables
+    selector = variables.get("ONEAPI_DEVICE_SELECTOR", "").lower()
+    # The mask counts all of the host's devices, also those of other runners.
+    devices = sum(gpu.model.tiles if gpu.model else 1 for gpu in host.bus.gpus) if host.bus else 0
+    masked = [int(number) for number in re.findall(r"(?:^|,)\s*([0-9]{1,6})", variables.get("ZE_AFFINITY_MASK", ""))]
+    if variables.get("ZE_ENABLE_NULL_DRIVER", "0") not in ("", "0"):
+        name, effect = "ZE_ENABLE_NULL_DRIVER", "puts a driver that computes nothing in front of the cards"
+    elif devices and any(index >= devices for index in masked):
+        name, effect = "ZE_AFFINITY_MASK", f"names a device that the host, with {devices}, does not have"
+    elif selector and (re.search(r"!level_zero:(\*|gpu)", selector) or not re.search(r"(^|;)(!|(level_zero|\*):(?!cpu))", selector)):
+        name, effect = "ONEAPI_DEVICE_SELECTOR", "keeps SYCL off Level Zero GPUs"
+    else:
+        return None
+    verdict = SELECTION.failed if view.environment.in_force else SELECTION.warned
+    return verdict(f"{name} {effect}.", evidence=view.environment.quote(name), remedy=f"Correct or unset {name}.")

@@ -1,0 +1,29 @@
+"""One doctor's visit: read the host once, then run every check on what was read."""
+
+from pathlib import Path
+
+from ..config import HostConfig
+from ..findings import Report
+from .checks import access, cards, environment, stack, system
+from .probe import snapshot
+from .tree import Tree
+from .versions import stack_versions
+
+
+def examine(
+    root: Path,
+    *,
+    host: HostConfig | None = None,
+    runner: str | None = None,
+    user: str | None = None,
+    expect_gpus: int | None = None,
+) -> Report:
+    seen = snapshot.take(Tree(root), host, runner, expect_gpus, user)
+    findings = list(cards.judge(seen))
+    # A capture with no bus, such as a container's, may still show a faulty stack.
+    if seen.gpus or seen.bus is None:
+        findings += [*stack.judge(seen), *environment.judge(seen)]
+    findings += [*access.judge(seen), *system.judge(seen)]
+    cards_unseen = seen.observed.expect_gpus != 0 and (seen.bus is None or bool(seen.bus.unidentified))
+    facts = {"cards": [gpu.address for gpu in seen.gpus], "versions": stack_versions(root)}
+    return Report(findings, facts, inconclusive=bool(seen.garbled) or cards_unseen)
