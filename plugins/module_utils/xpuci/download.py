@@ -66,3 +66,9 @@ def _copy(url: str, path: Path, max_bytes: int, proxies: dict[str, str] | None) 
         # urllib takes a connection that breaks for the file's end.
         if getattr(reply, "length", None):
             raise http.client.IncompleteRead(b"", reply.length)
+
+
+def proxies_in(environment: dict[str, str]) -> dict[str, str] | None:
+    """The proxies that a runner's environment names, or None to use this process's own."""
+    named = {name.lower().removesuffix("_proxy"): value for name, value in environment.items() if name.lower().endswith("_proxy")}
+    return named or None

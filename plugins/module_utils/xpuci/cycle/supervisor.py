@@ -105,10 +105,10 @@ class Supervisor:
     def _start_listener(self, runner: Runner) -> Listener:
         self._reporter.enter(Phase.CONNECTING)
         try:
-            if (registration := records.load(self._name)) and registration.ephemeral:
+            if (record := records.load(self._name)) and record.registration.ephemeral:
                 from ..runner import ephemeral
 
-                ephemeral.renew(registration, runner.seat.environment)
+                ephemeral.renew(record, runner.seat.environment)
             return Listener(runner, runner.environment(self._record.affinity_mask))
         except XpuciError as error:
             raise _ListenerError(str(error)) from error

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from .. import process
 from ..errors import XpuciError
+from ..packages import exact_dependencies
 
 _LONG = 2 * 3600
 _LOCKED = re.compile(r"Could not get lock|Unable to (acquire|lock)|lock was locked by another process")
@@ -41,6 +42,9 @@ class Apt:
             lines = self._run(["apt-get", "update", "-q"], 900).stderr.splitlines()
             self._update_trouble = "\n".join(line for line in lines if line.startswith(("E:", "W:")))
 
+    def forget_update(self) -> None:
+        self._update_trouble = None
+
     def repair(self) -> None:
         """Carry on where a killed dpkg stopped. What it cannot mend is for the next install."""
         if any(entry.name.isdecimal() for entry in Path("/var/lib/dpkg/updates").iterdir()):
@@ -54,6 +58,19 @@ class Apt:
             if len(fields) == 3 and fields[0] in offers and fields[2].endswith("Packages"):
                 offers[fields[0]].append(Offer(fields[1], fields[2]))
         return offers
+
+    def names(self, prefix: str) -> list[str]:
+        return self._must(["apt-cache", "pkgnames", prefix], 120).split()
+
+    def exact_dependencies(self, versions: Mapping[str, str]) -> dict[str, str]:
+        """What these versions need in one version only, and what that needs in turn."""
+        needed: dict[str, str] = {}
+        while versions:
+            text = self._must(["apt-cache", "show", *(f"{name}={version}" for name, version in versions.items())], 120)
+            found = exact_dependencies(", ".join(re.findall(r"^Depends: (.*)", text, re.MULTILINE)))
+            versions = {name: version for name, version in found.items() if name not in needed}
+            needed |= versions
+        return needed
 
     def simulate(self, arguments: Sequence[str], prefer: Mapping[str, str]) -> dict[str, str | None]:
         """Return the version that each affected package would get; None for one that would be removed."""
@@ -81,11 +98,15 @@ class Apt:
 
     def install_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
         arguments = [*map(str, files), *(f"{name}-" for name in remove)]
-        self.install(arguments, "--reinstall", *_MAY_MOVE_PINNED, *_OFFLINE)
+        self.install(arguments, "--reinstall", "--fix-broken", *_MAY_MOVE_PINNED, *_OFFLINE)
 
     def mark(self, state: str, names: Sequence[str]) -> None:
         if names:
             self._must(["apt-mark", state, *names], 300)
+
+    def not_offered(self, name: str, wanted: str, offered: Sequence[str]) -> XpuciError:
+        others = f"It is offered as {', '.join(offered[:8])}. Choose one" if offered else "Check the name and the sources"
+        return self.failure(f"apt's sources have no {f'{name} {wanted}'.strip()}. {others}, and run again.")
 
     def failure(self, message: str) -> XpuciError:
         trouble = f"\nBefore that, `apt-get update` said:\n{self._update_trouble}" if self._update_trouble else ""

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import Any
 
 from .. import config, packages, paths
-from ..cycle import status
 from ..errors import XpuciError
 from ..hardware import cpu, pci
 from ..hardware.files import read_text
 from ..process import SYSTEM_PATH
+from ..runner import records
 from . import sources
 
 _ROOT = Path("/")
@@ -41,7 +41,7 @@ def probe() -> dict[str, Any]:
         "free_gib": {folder: shutil.disk_usage(folder).free / 2**30 for folder in _LARGE_FOLDERS},
         "docker": _docker(installed),
         "provisioned": provisioned.to_json() if provisioned else None,
-        "online": bool(provisioned) and _any_runner_online(),
+        "registered": bool(records.names()),
     }
 
 
@@ -73,10 +73,3 @@ def _provisioned() -> config.HostConfig | None:
     except XpuciError:
         # The smoke role writes it again.
         return None
-
-
-def _any_runner_online() -> bool:
-    try:
-        return any(finding.status == "pass" for finding in status.read().findings)
-    except XpuciError:
-        return False

@@ -1,0 +1,86 @@
+"""What each role asks its modules for, worked out on the controller from the variables and the host's probe."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .. import config
+from ..cycle import settings as cycle_settings
+from ..errors import UsageError
+from ..inventory import profiles, runners, settings, values
+from ..runner.records import Registration
+from . import docker, intel_gpu, level_zero, oneapi, preflight
+
+
+@dataclass
+class Wishes:
+    """Each public method answers the lookup `xpuci.runners.wish` of its name."""
+
+    name: str
+    variables: Mapping[str, Any]
+    probed: Mapping[str, Any]
+
+    def __post_init__(self) -> None:
+        self._profile = profiles.choose(self.variables)
+        self._runners, problems = runners.parse(self.name, self.variables, self._profile)
+        if problems:
+            raise UsageError("\n".join(problems))
+
+    def host(self) -> dict[str, Any]:
+        return preflight.assess(self.probed, self._profile, self._runners, self.variables)
+
+    def intel_gpu(self) -> dict[str, Any]:
+        return intel_gpu.plan(self.host(), self.variables)
+
+    def level_zero(self) -> dict[str, Any]:
+        return level_zero.plan(self.host(), self.variables)
+
+    def oneapi(self) -> dict[str, Any]:
+        return oneapi.plan(self.variables)
+
+    def docker(self) -> dict[str, Any]:
+        return docker.plan(self.probed, self.variables)
+
+    def tools(self) -> dict[str, Any]:
+        extra = values.package_names(self.variables["runner_user_packages"], "runner_user_packages")
+        sudo = ["sudo"] if self.variables["runner_user_sudo"] else []
+        return {"packages": dict.fromkeys([*self._profile.packages, *extra, *sudo], ""), "sources": []}
+
+    def accounts(self) -> dict[str, Any]:
+        groups = ["render", "video"] if self.host()["cards"] else []
+        groups += ["docker"] if self.variables["docker_engine"] != "none" else []
+        return {
+            "users": [{"name": runner.user, "uid": runner.uid} for runner in self._runners],
+            "groups": list(dict.fromkeys([*groups, *settings.groups(self.variables)])),
+            "render_gid": self._profile.render_gid,
+            "huggingface": self._profile.huggingface or bool(self.variables["runner_user_huggingface_token"]),
+        }
+
+    def sudoers(self) -> str | None:
+        rules = "".join(f"{runner.user} ALL=(ALL) NOPASSWD: ALL\n" for runner in self._runners)
+        return f"# Written by xpuci, because runner_user_sudo is set.\n{rules}" if self.variables["runner_user_sudo"] else None
+
+    def images(self) -> list[str]:
+        return settings.images(self.variables)
+
+    def host_file(self) -> str:
+        return _stored(config.SCHEMA, self.host()["config"])
+
+    def cycle_file(self) -> str:
+        options = {name.removeprefix("job_cycle_"): self.variables[name] for name in self.variables if name.startswith("job_cycle_")}
+        return _stored(cycle_settings.SCHEMA, cycle_settings.parse(options).to_json())
+
+    def seats(self) -> list[dict[str, Any]]:
+        return [{"name": runner.name, "numa_node": runner.numa_node} for runner in self._runners]
+
+    def registrations(self) -> list[Registration]:
+        self_update = self.variables["actions_runner_self_update"]
+        return [
+            Registration(it.name, it.user, it.url or "", it.labels, it.default_labels, it.group, it.ephemeral, self_update and not it.ephemeral)
+            for it in self._runners
+        ]
+
+
+def _stored(schema: int, fields: Mapping[str, Any]) -> str:
+    return json.dumps({"schema": schema, **fields}, indent=2) + "\n"

@@ -1,0 +1,116 @@
+"""A runner's folder. Root follows no link in it, and leaves unpacking and running to the folder's owner."""
+
+import base64
+import contextlib
+import hashlib
+import json
+import os
+import pwd
+import re
+import stat
+from collections.abc import Mapping
+from pathlib import Path
+
+from .. import process, store
+from ..cycle import tree
+from ..hardware.files import read_text
+from . import layout
+
+IDENTITY = (".runner", ".credentials", ".credentials_rsaparams")
+# The listener writes these when GitHub moves it to another service.
+_MIGRATED = (".runner_migrated", ".credentials_migrated")
+# A new release leaves these alone.
+_KEPT = (*IDENTITY, *_MIGRATED, "_work", "_diag")
+_MAX_IDENTITY_BYTES = 1 << 16
+
+
+def unpack(name: str, user: str, archive: Path, keep: tuple[str, ...] = _KEPT) -> None:
+    account, path = pwd.getpwnam(user), layout.folder(name)
+    store.make_directory(path)
+    if path.stat().st_uid != account.pw_uid:
+        keep = ("_work",)
+    with tree.opened(path) as folder:
+        for entry in tree.names(folder):
+            if entry not in keep:
+                tree.remove(folder, entry)
+        os.fchown(folder, account.pw_uid, account.pw_gid)
+        os.fchmod(folder, 0o750)
+    command = ["tar", "--extract", "--gzip", "--no-overwrite-dir", "--file", str(archive)]
+    process.output(command, timeout=900, user=user, cwd=path, env={"PATH": process.SYSTEM_PATH})
+
+
+def remove(name: str) -> None:
+    if layout.PARENT.is_dir():
+        with tree.opened(layout.PARENT) as parent:
+            tree.remove(parent, name)
+
+
+def is_owned_by(name: str, user: str) -> bool:
+    try:
+        return layout.folder(name).stat().st_uid == pwd.getpwnam(user).pw_uid
+    except (KeyError, FileNotFoundError):
+        return False
+
+
+def programs(name: str) -> str:
+    """A digest of the names, sizes and times in bin/, which changes when one goes or is replaced."""
+    entries = []
+    with contextlib.suppress(OSError), os.scandir(layout.folder(name) / "bin") as listing:
+        for entry in listing:
+            status = entry.stat(follow_symlinks=False)
+            entries += [(entry.name, status.st_size, int(status.st_mtime), status.st_mode)] * stat.S_ISREG(status.st_mode)
+    return hashlib.sha256(repr(sorted(entries)).encode()).hexdigest()
+
+
+def self_updated_version(name: str) -> str | None:
+    """An update turns bin into a link to bin.<version>."""
+    link = layout.folder(name) / "bin"
+    whole = link.is_symlink() and all((link / program).is_file() for program in ("Runner.Listener", "Runner.Worker"))
+    found = re.fullmatch(r"bin\.([0-9.]+)", link.readlink().name) if whole else None
+    return found[1] if found else None
+
+
+def read_identity(path: Path) -> dict[str, str]:
+    """Only ordinary files of the folder's owner count, so that root cannot be made to copy one of its own."""
+    files = {}
+    with contextlib.suppress(OSError), tree.opened(path) as folder:
+        for name in (*IDENTITY, *_MIGRATED):
+            with contextlib.suppress(OSError), tree.opened(name, folder, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file:
+                status = os.fstat(file)
+                if stat.S_ISREG(status.st_mode) and status.st_uid == os.fstat(folder).st_uid:
+                    files[name] = base64.b64encode(os.read(file, _MAX_IDENTITY_BYTES)).decode()
+    return files
+
+
+def write_identity(name: str, files: Mapping[str, str]) -> None:
+    """Make `files` the folder's whole identity. With none, the runner is no longer configured."""
+    with tree.opened(layout.folder(name)) as folder:
+        owner = os.fstat(folder)
+        for file_name in (*IDENTITY, *_MIGRATED):
+            tree.remove(folder, file_name)
+            if file_name in files:
+                descriptor = os.open(file_name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
+                with os.fdopen(descriptor, "wb") as stream:
+                    os.fchown(descriptor, owner.st_uid, owner.st_gid)
+                    stream.write(base64.b64decode(files[file_name]))
+
+
+def settings(identity: Mapping[str, str]) -> dict[str, object]:
+    """The keys of `.runner` in lower case, or nothing if the identity is not whole."""
+    with contextlib.suppress(ValueError, AttributeError):
+        if all(identity.get(name) for name in IDENTITY):
+            return {key.lower(): value for key, value in json.loads(base64.b64decode(identity[".runner"])).items()}
+    return {}
+
+
+def runner_id(identity: Mapping[str, str]) -> int | None:
+    text = str(settings(identity).get("agentid"))
+    return int(text) if text.isdecimal() else None
+
+
+def service_of(path: Path) -> str | None:
+    """The unit of a runner that was installed by hand. Its `.service` file could name any unit, so that is not read."""
+    for unit in Path("/etc/systemd/system").glob("actions.runner.*.service"):
+        if re.search(rf"^WorkingDirectory={re.escape(str(path))}/?$", read_text(unit) or "", re.MULTILINE):
+            return unit.name
+    return None

@@ -1,0 +1,56 @@
+"""Puts sets in place from the shelf, with no repository. Doing it twice does no harm, so it can be resumed."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from .. import packages, store
+from ..doctor.versions import kernel_release
+from ..errors import XpuciError
+from ..provision.apt import Apt
+from . import records, shelf
+from .records import Plan
+from .request import matches
+
+
+def install(plans: Iterable[Plan], apt: Apt) -> None:
+    plans = list(plans)
+    apt.repair()
+    installed = packages.installed() or {}
+    files, remove = {}, []
+    for plan in plans:
+        wanted = plan.target.packages | {name: shelf.describe(sha256)[1] for name, sha256 in plan.extras.items()}
+        for name, version in wanted.items():
+            found = installed.get(name)
+            if name in plan.damaged or not (found and found.complete and found.version == version):
+                if not shelf.is_sound(sha256 := (plan.target.files | plan.extras).get(name, "")):
+                    raise XpuciError(f"The file of {name} {version} is missing from {records.FOLDER}, or is damaged.")
+                files[name] = shelf.path(sha256)
+        remove += [name for name in plan.remove if name in installed]
+        # First, so that a run that is cut short still owes it.
+        records.owe_reboot([f"{name} takes effect at a boot" for name in files if matches(name, plan.target.reboot_after)])
+    if any(name.startswith("linux-image-") for name in files):
+        # So that `apt autoremove` leaves the kernel that is known to boot.
+        apt.mark("manual", [name for name in installed if name.endswith(f"-{kernel_release(Path('/'))}")])
+    if files or remove:
+        apt.install_files(list(files.values()), remove)
+    _settle(plans, apt)
+
+
+def reverse(plan: Plan) -> Plan | None:
+    if (old := plan.fallback) is None:
+        return None
+    return Plan(target=old, fallback=plan.target, remove=[name for name in plan.target.packages if name not in old.packages])
+
+
+def _settle(plans: list[Plan], apt: Apt) -> None:
+    installed = packages.installed() or {}
+    pinned = {name for plan in plans if plan.target.pinned for name in plan.target.packages}
+    freed = {name for plan in plans if plan.fallback and plan.fallback.pinned for name in plan.fallback.packages} - pinned
+    apt.mark("hold", [name for name in pinned if not installed[name].held])
+    apt.mark("unhold", [name for name in freed if name in installed and installed[name].held])
+    for link, target in (entry for plan in plans for entry in plan.target.links.items()):
+        store.make_directory(Path(link).parent)
+        draft = Path(f"{link}.new")
+        draft.unlink(missing_ok=True)
+        draft.symlink_to(target)
+        draft.replace(link)

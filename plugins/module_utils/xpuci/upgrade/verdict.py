@@ -1,0 +1,48 @@
+"""Whether the host is as good after a change as it was before."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from ..findings import Report
+from ..render.text import columns
+from ..smoke import measure
+
+
+def judge(check: Callable[[], Report], baseline: Mapping[str, Any] | None, limit_percent: float) -> dict[str, Any]:
+    """Return the `problems`, the `comparison` and the versions. A slowdown counts only if a second run shows it too."""
+    before = baseline["facts"] if baseline else {}
+
+    def attempt() -> tuple[Report, list[dict[str, Any]]]:
+        report = check()
+        return report, measure.compare(before.get("measurements", []), report.facts.get("measurements", []), limit_percent)
+
+    report, rows = attempt()
+    if report.healthy and any(row["slower"] for row in rows):
+        slow = {(row["device"], row["metric"]) for row in rows if row["slower"]}
+        report, rows = attempt()
+        rows = [row | {"slower": row["slower"] and (row["device"], row["metric"]) in slow} for row in rows]
+    return {
+        "problems": problems(report) + [f"{measure.describe(row)}." for row in rows if row["slower"]],
+        "comparison": rows,
+        "before": {"status": baseline["status"] if baseline else None, **before.get("versions", {})},
+        "after": {"status": report.status, **report.facts.get("versions", {})},
+    }
+
+
+def problems(report: Report) -> list[str]:
+    if report.healthy:
+        return []
+    findings = report.failures or [finding for finding in report.findings if finding.status == "skip"]
+    # Cards that fail alike have one remedy.
+    remedies = list(dict.fromkeys(finding.remedy for finding in findings if finding.remedy))[:1]
+    return [*(finding.summary for finding in findings), *remedies] or ["Nothing could be checked."]
+
+
+def table(verdict: Mapping[str, Any]) -> str:
+    before, after = verdict["before"], verdict["after"]
+    rows = [["", "Before", "After", ""]]
+    rows += [[part, before.get(part) or "-", after.get(part) or "-", ""] for part in {**before, **after}]
+    for row in verdict["comparison"]:
+        figures = [f"{row[side]:.4g} {row['unit']}" for side in ("before", "after")]
+        rows.append([f"{row['device'] or 'CPU'} {row['metric']}", *figures, "SLOWER" * row["slower"]])
+    return "\n".join(columns(rows))
