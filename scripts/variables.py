@@ -1,7 +1,6 @@
 """Writes docs/variables.md from the roles' argument specs: `.venv/bin/python scripts/variables.py`."""
 
 import json
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -60,9 +59,8 @@ def _type(option: Mapping[str, Any]) -> str:
 
 def _default(option: Mapping[str, Any]) -> str:
     if "default" not in option:
-        return "required" if option.get("required") else ""
-    variable = re.fullmatch(r"\{\{ lookup\('ansible.builtin.env', '(\w+)'\) \}\}", str(option["default"]))
-    return f"`${variable[1]}` on the controller" if variable else _code(option["default"])
+        return "unset"
+    return _code(option["default"])
 
 
 def _code(value: object) -> str:
@@ -70,11 +68,7 @@ def _code(value: object) -> str:
 
 
 def _meaning(option: Mapping[str, Any]) -> str:
-    description = option["description"]
-    sentences = [description] if isinstance(description, str) else list(description)
-    if "choices" in option:
-        sentences.append(f"One of {', '.join(map(_code, option['choices']))}.")
-    return " ".join(" ".join(sentences).split())
+    return " ".join(option["description"].split())
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ actions_runner_ephemeral: false
 actions_runner_environment: {}
 actions_runner_instances: []
 
-actions_runner_api_token: "{{ lookup('ansible.builtin.env', 'GITHUB_TOKEN') }}"
-actions_runner_registration_token: "{{ lookup('ansible.builtin.env', 'RUNNER_REGISTRATION_TOKEN') }}"
+actions_runner_api_token: ""
+actions_runner_registration_token: ""
 actions_runner_app_id: ""
 actions_runner_app_private_key: ""
 

@@ -77,15 +77,19 @@ argument_specs:
             description: Variables added to `actions_runner_environment`.
             type: dict
       actions_runner_api_token:
-        description: A personal access token that may manage the runners. It stays on the controller.
+        description: >-
+          A personal access token that may manage the runners. It stays on the controller. If the inventory gives no
+          credential, `$GITHUB_TOKEN` is used.
         type: str
         no_log: true
-        default: "{{ lookup('ansible.builtin.env', 'GITHUB_TOKEN') }}"
+        default: ""
       actions_runner_registration_token:
-        description: The one-hour token from GitHub's "New self-hosted runner" page, for those who have no other.
+        description: >-
+          The one-hour token from GitHub's "New self-hosted runner" page, for those who have no other. If the inventory
+          gives no credential, `$RUNNER_REGISTRATION_TOKEN` is used, and before `$GITHUB_TOKEN`.
         type: str
         no_log: true
-        default: "{{ lookup('ansible.builtin.env', 'RUNNER_REGISTRATION_TOKEN') }}"
+        default: ""
       actions_runner_app_id:
         description: The App ID or client ID of a GitHub App that may manage the runners. It is used before a token.
         type: str
@@ -103,8 +107,7 @@ argument_specs:
         description: >-
           Folders of runners that were installed on the host by hand. The runner with the same name and URL keeps that
           identity, and the old service is disabled once it is idle.
-        type: list
-        elements: str
+        type: raw
         default: []
       actions_runner_version:
         description: The release of actions/runner to install. A runner that has updated itself past it is left alone.

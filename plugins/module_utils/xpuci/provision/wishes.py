@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .. import config
+from ..cycle import layout
 from ..cycle import settings as cycle_settings
 from ..errors import UsageError
 from ..inventory import profiles, runners, settings, values
@@ -71,8 +72,14 @@ class Wishes:
         options = {name.removeprefix("job_cycle_"): self.variables[name] for name in self.variables if name.startswith("job_cycle_")}
         return _stored(cycle_settings.SCHEMA, cycle_settings.parse(options).to_json())
 
-    def seats(self) -> list[dict[str, Any]]:
-        return [{"name": runner.name, "numa_node": runner.numa_node} for runner in self._runners]
+    def drop_ins(self) -> list[dict[str, str]]:
+        def placement(node: int | None) -> str:
+            return "" if node is None else f"NUMAPolicy=bind\nNUMAMask={node}\nCPUAffinity=numa\n"
+
+        return [
+            {"path": str(layout.drop_in(runner.name)), "content": f"# Written by xpuci.\n[Service]\n{placement(runner.numa_node)}"}
+            for runner in self._runners
+        ]
 
     def registrations(self) -> list[Registration]:
         self_update = self.variables["actions_runner_self_update"]

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 
-def batches(profiles: Mapping[str, str | None], online: Collection[str], size: int) -> list[list[str]]:
+def batches(profiles: Mapping[str, str | None], online: Collection[str], due: Collection[str], size: int) -> list[list[str]]:
     """One canary, then batches of at most `size`. Where a profile has two hosts, one of them is always left online."""
     serving = set(online)
 
@@ -15,7 +15,7 @@ def batches(profiles: Mapping[str, str | None], online: Collection[str], size: i
         has_peers = list(profiles.values()).count(profiles[host]) > 1
         return 1 if host not in serving else 2 if has_peers and not has_cover(host, ()) else 0
 
-    pending = sorted(profiles, key=rank)
+    pending = sorted((host for host in profiles if host in due), key=rank)
     result: list[list[str]] = []
     while pending:
         batch: list[str] = []

@@ -29,10 +29,6 @@ class Outcome:
     message: str = ""
     verdict: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def failed(self) -> bool:
-        return self.state in ("unproven", "rolled-back", "held")
-
 
 @dataclass
 class Transaction:

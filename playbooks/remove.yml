@@ -1,0 +1,42 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: parts/hosts.yml
+
+- name: Remove the runners
+  hosts: runners
+  gather_facts: false
+  become: true
+  environment: "{{ xpuci_environment | default({}) }}"
+  vars:
+    # Also without our ansible.cfg. It keeps tokens off the host's disk.
+    ansible_pipelining: true
+    _xpuci_own_playbook: true
+  tasks:
+    - name: Inventory
+      ansible.builtin.import_role:
+        name: xpuci.runners.xpuci
+        tasks_from: validate
+        rolespec_validate: false
+
+    - name: No other run is changing the host
+      xpuci.runners.lease:
+        held: true
+      when: not _xpuci_only_validate
+      tags: always
+
+    - name: Remove
+      block:
+        - name: The runners are drained, deregistered and gone
+          xpuci.runners.runners:
+            state: absent
+
+        - name: The job cycle is gone, and the stack on request
+          xpuci.runners.removal:
+            stack: "{{ xpuci_remove_stack }}"
+            apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+      always:
+        - name: The run's own drain is lifted, and the host is free for other runs
+          xpuci.runners.lease:
+            held: false
+          when: not _xpuci_only_validate
+          tags: always

@@ -1,0 +1,99 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: parts/hosts.yml
+
+- name: Set up the runners
+  hosts: runners
+  gather_facts: false
+  become: true
+  environment: "{{ xpuci_environment | default({}) }}"
+  vars:
+    # Also without our ansible.cfg. It keeps tokens off the host's disk.
+    ansible_pipelining: true
+    _xpuci_own_playbook: true
+    _xpuci_registers: true
+  tasks:
+    - name: Preflight
+      ansible.builtin.import_role:
+        name: xpuci.runners.preflight
+        rolespec_validate: false
+      tags: preflight
+
+    - name: A new host's credential works, and its runners' names are free
+      xpuci.runners.runners:
+        rehearse: true
+      when: not ansible_check_mode and not _xpuci_probe.host.registered
+      tags: actions_runner
+
+    - name: No other run is changing the host
+      xpuci.runners.lease:
+        held: true
+      when: not _xpuci_only_validate
+      tags: always
+
+    - name: Provision
+      block:
+        - name: Kernel side
+          ansible.builtin.import_role:
+            name: xpuci.runners.intel_gpu
+            rolespec_validate: false
+          tags: intel_gpu
+        - name: Driver set
+          ansible.builtin.import_role:
+            name: xpuci.runners.level_zero
+            rolespec_validate: false
+          tags: level_zero
+        - name: Compiler
+          ansible.builtin.import_role:
+            name: xpuci.runners.oneapi
+            rolespec_validate: false
+          tags: oneapi
+        - name: Docker
+          ansible.builtin.import_role:
+            name: xpuci.runners.docker
+            rolespec_validate: false
+          tags: docker
+        - name: Accounts
+          ansible.builtin.import_role:
+            name: xpuci.runners.runner_user
+            rolespec_validate: false
+          tags: runner_user
+        - name: Host tool
+          ansible.builtin.import_role:
+            name: xpuci.runners.smoke
+            tasks_from: install
+            rolespec_validate: false
+          tags: smoke
+        - name: Install what was staged
+          ansible.builtin.import_role:
+            name: xpuci.runners.xpuci
+            tasks_from: apply
+            rolespec_validate: false
+          tags: [intel_gpu, level_zero, oneapi]
+          vars:
+            _xpuci_plans:
+              intel_gpu: "{{ _intel_gpu_staged.plan | default(omit) }}"
+              level_zero: "{{ _level_zero_staged.plan | default(omit) }}"
+              oneapi: "{{ _oneapi_staged.plan | default(omit) }}"
+        - name: Smoke check
+          ansible.builtin.import_role:
+            name: xpuci.runners.smoke
+            tasks_from: check
+            rolespec_validate: false
+          tags: smoke
+        - name: Job cycle
+          ansible.builtin.import_role:
+            name: xpuci.runners.job_cycle
+            rolespec_validate: false
+          tags: job_cycle
+        - name: Runners
+          ansible.builtin.import_role:
+            name: xpuci.runners.actions_runner
+            rolespec_validate: false
+          tags: actions_runner
+      always:
+        - name: The run's own drain is lifted, and the host is free for other runs
+          xpuci.runners.lease:
+            held: false
+          when: not _xpuci_only_validate
+          tags: always

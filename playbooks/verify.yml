@@ -1,0 +1,22 @@
+---
+- name: Check the inventory
+  ansible.builtin.import_playbook: parts/hosts.yml
+
+- name: Verify the fleet
+  hosts: runners
+  gather_facts: false
+  become: true
+  environment: "{{ xpuci_environment | default({}) }}"
+  vars:
+    # Also without our ansible.cfg. It keeps tokens off the host's disk.
+    ansible_pipelining: true
+  tasks:
+    - name: Inventory
+      ansible.builtin.import_role:
+        name: xpuci.runners.xpuci
+        tasks_from: validate
+        rolespec_validate: false
+    - name: Report
+      ansible.builtin.import_role:
+        name: xpuci.runners.fleet
+        rolespec_validate: false

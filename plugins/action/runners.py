@@ -1,0 +1,45 @@
+"""Registers, updates and retires a host's runners. With `rehearse`, it only finds out whether it could."""
+
+import os
+from dataclasses import asdict, replace
+from typing import Any
+
+from ..module_utils.xpuci.github.credential import Credential
+from ..module_utils.xpuci.github.enrolment import Enrolment
+from ..module_utils.xpuci.inventory import settings
+from ..module_utils.xpuci.provision.wishes import Wishes
+from ..plugin_utils.action import Action
+
+
+class ActionModule(Action):
+    def work(self) -> dict[str, Any]:
+        variables, rehearse = self.variables, self.arguments.get("rehearse", False)
+        wanted = [] if self.arguments.get("state") == "absent" else Wishes(self.host_name, variables, {}).registrations()
+        enrolment = Enrolment(
+            host=lambda arguments: self.module("runner_folders", arguments | {"drain_timeout": variables["xpuci_drain_timeout"]}),
+            credential=self._credential(),
+            release=asdict(settings.runner_release(variables)),
+            take_over=settings.folders_to_take_over(variables),
+            may_replace=variables["actions_runner_replace"],
+            has_policy=bool(variables["job_cycle_policy"]),
+            check_mode=rehearse or self._task.check_mode,
+        )
+        enrolment.run(wanted)
+        if rehearse:
+            return {"changed": False}
+        for warning in enrolment.warnings:
+            self.warn(warning)
+        return {"changed": bool(enrolment.changes), "changes": enrolment.changes}
+
+    def _credential(self) -> Credential:
+        """The environment is read here: as a default in the argument spec, a token would show in verbose output."""
+        token, registration_token = (self.variables[f"actions_runner_{kind}_token"] for kind in ("api", "registration"))
+        app_id, app_key = (self.variables[f"actions_runner_app_{part}"] for part in ("id", "private_key"))
+        credential = Credential(token, app_id, app_key, registration_token)
+        # What the inventory gives wins, so that a developer's own GITHUB_TOKEN cannot get in its way.
+        if credential == Credential():
+            token, registration_token = (os.environ.get(name, "").strip() for name in ("GITHUB_TOKEN", "RUNNER_REGISTRATION_TOKEN"))
+            credential = Credential("" if registration_token else token, registration_token=registration_token)
+        if self._task.check_mode and credential == Credential():
+            return replace(credential, registration_token="not-needed-in-check-mode")
+        return credential

@@ -1,0 +1,18 @@
+"""Installs the host tool, which the action of this name has packed."""
+
+import base64
+from typing import Any
+
+from ..module_utils import adapter
+from ..module_utils.xpuci.provision import tool
+
+# Not a secret, but far too long for the host's log.
+SPEC = {"packed": {"no_log": True}}
+
+
+def work(module: Any) -> dict[str, Any]:
+    return {"changed": tool.install(base64.b64decode(module.params["packed"]), module.check_mode)}
+
+
+if __name__ == "__main__":
+    adapter.run(SPEC, work)

@@ -1,0 +1,19 @@
+"""Takes or gives back the right to change the host. The action of this name says which run is asking."""
+
+from typing import Any
+
+from ..module_utils import adapter
+from ..module_utils.xpuci.provision import lease
+
+SPEC = {"held": {"type": "bool", "required": True}, "run": {"type": "dict"}, "instead_of": {"type": "dict"}}
+
+
+def work(module: Any) -> dict[str, Any]:
+    if module.params["held"]:
+        return {"other": lease.acquire(module.params["run"], module.params["instead_of"])}
+    lease.release(module.params["run"])
+    return {}
+
+
+if __name__ == "__main__":
+    adapter.run(SPEC, work)

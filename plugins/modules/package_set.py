@@ -1,0 +1,40 @@
+"""Fetches and verifies what one role's packages need, and returns the plan. The module `stack` carries it out."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from ..module_utils import adapter
+from ..module_utils.xpuci.cycle import locks, service
+from ..module_utils.xpuci.provision import software
+from ..module_utils.xpuci.provision.apt import Apt
+from ..module_utils.xpuci.provision.sources import Source
+from ..module_utils.xpuci.upgrade import records, transaction
+from ..module_utils.xpuci.upgrade.request import Request
+from ..module_utils.xpuci.upgrade.stage import Staging
+
+SPEC = {
+    "role": {"required": True},
+    "wish": {"type": "dict", "required": True},
+    **adapter.DRAIN_TIMEOUT,
+    **adapter.APT_TIMEOUT,
+}
+
+
+def work(module: Any) -> dict[str, Any]:
+    given, wish, apt = module.params, module.params["wish"], Apt(module.params["apt_lock_timeout"])
+    quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
+    sources = [Source(**source) for source in wish["sources"]]
+    with locks.stack():
+        if not module.check_mode:
+            transaction.mend(apt)
+        staging = Staging(given["role"], Request.from_json(wish["request"]), apt)
+        reason = staging.reason()
+        written = software.ensure_sources(sources, wish["conflicting"], apt, quiesce, module.check_mode)
+        plan = asdict(staging.plan()) if reason and not module.check_mode else None
+    due = reason or ("finish the change that was cut short" if records.journal() else None)
+    return {"changed": bool(reason or written), "due": due, "plan": plan, "sources": written, "warnings": staging.warnings}
+
+
+if __name__ == "__main__":
+    adapter.run(SPEC, work)

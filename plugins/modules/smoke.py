@@ -1,0 +1,24 @@
+"""Runs `xpuci smoke` for every runner that has no job, and fails with the reason."""
+
+from typing import Any
+
+from ..module_utils import adapter
+from ..module_utils.xpuci.cycle import quarantine
+from ..module_utils.xpuci.fleet import inspection
+from ..module_utils.xpuci.render import table, text
+
+SPEC = {"level": {"required": True}, "images": {"type": "list", "elements": "str", "default": []}}
+
+
+def work(module: Any) -> dict[str, Any]:
+    if module.check_mode:
+        return {"skipped": True, "msg": "Check mode runs no kernel."}
+    report = inspection.smoke(module.params["level"], module.params["images"])
+    if not report.healthy:
+        return {"failed": True, "msg": table.render(report)}
+    released = module.params["level"] != "quick" and quarantine.release_host()
+    return {"changed": released, "verdict": text.verdict(report)}
+
+
+if __name__ == "__main__":
+    adapter.run(SPEC, work)

@@ -1,0 +1,30 @@
+"""Installs the packages that are missing, from sources whose keys are checked. It drains the host first."""
+
+from functools import partial
+from typing import Any
+
+from ..module_utils import adapter
+from ..module_utils.xpuci.cycle import service
+from ..module_utils.xpuci.provision import software
+from ..module_utils.xpuci.provision.apt import Apt
+from ..module_utils.xpuci.provision.sources import Source
+
+SPEC = {
+    "wish": {"type": "dict", "default": {"packages": {}, "sources": []}},
+    "patterns": {"type": "list", "elements": "str", "default": []},
+    **adapter.DRAIN_TIMEOUT,
+    **adapter.APT_TIMEOUT,
+}
+
+
+def work(module: Any) -> dict[str, Any]:
+    given, apt = module.params, Apt(module.params["apt_lock_timeout"])
+    quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
+    sources = [Source(**source) for source in given["wish"]["sources"]]
+    changes = software.ensure_sources(sources, [], apt, quiesce, module.check_mode)
+    changes += software.ensure(given["wish"]["packages"], given["patterns"], apt, quiesce, module.check_mode)
+    return {"changed": bool(changes), "changes": changes}
+
+
+if __name__ == "__main__":
+    adapter.run(SPEC, work)

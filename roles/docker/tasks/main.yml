@@ -1,0 +1,18 @@
+---
+- name: Docker is installed
+  xpuci.runners.software:
+    wish: "{{ _docker_wish }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+  vars:
+    _docker_wish: "{{ lookup('xpuci.runners.wish', 'docker') }}"
+  when: _docker_wish.packages | length > 0
+  notify: Resume the runners
+
+- name: Docker runs with log rotation, live-restore and CDI
+  xpuci.runners.docker_engine:
+    live_restore: "{{ lookup('xpuci.runners.wish', 'docker_live_restore') }}"
+    options: "{{ lookup('xpuci.runners.wish', 'docker_daemon_options') }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+  when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'
+  notify: Resume the runners

@@ -1,0 +1,2 @@
+---
+fleet_report_folder: reports

@@ -1,0 +1,19 @@
+---
+- name: Kernel, firmware and kernel driver are fetched and verified
+  xpuci.runners.package_set:
+    role: intel_gpu
+    wish: "{{ lookup('xpuci.runners.wish', 'intel_gpu') }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+  register: _intel_gpu_staged
+  notify: Resume the runners
+
+# Our playbooks install what all roles have staged in one step, so that it is proven or undone as a whole.
+- name: Kernel, firmware and kernel driver are installed
+  ansible.builtin.include_role:
+    name: xpuci.runners.xpuci
+    tasks_from: apply
+  vars:
+    _xpuci_plans:
+      intel_gpu: "{{ _intel_gpu_staged.plan }}"
+  when: _xpuci_own_playbook is not defined

@@ -1,0 +1,2 @@
+# shellcheck shell=bash
+exec /usr/local/bin/xpuci cycle completed

@@ -1,0 +1,28 @@
+---
+- name: The hooks and settings are in place, and nothing restarts a runner unasked
+  xpuci.runners.files:
+    files:
+      - path: /etc/xpuci/cycle.json
+        content: "{{ lookup('xpuci.runners.wish', 'cycle_file') | string }}"
+      - path: /usr/local/lib/xpuci/job-cycle/job-started.sh
+        content: "{{ lookup('ansible.builtin.file', 'job-started.sh', rstrip=false) }}"
+      - path: /usr/local/lib/xpuci/job-cycle/job-completed.sh
+        content: "{{ lookup('ansible.builtin.file', 'job-completed.sh', rstrip=false) }}"
+      - path: /usr/local/lib/xpuci/job-cycle/bin/docker
+        content: "{{ lookup('ansible.builtin.file', 'docker.sh', rstrip=false) }}"
+        mode: "0755"
+      - path: /etc/needrestart/conf.d/xpuci.conf
+        content: "{{ lookup('ansible.builtin.file', 'needrestart.conf', rstrip=false) }}"
+      - path: /etc/apt/apt.conf.d/99xpuci-no-reboot
+        content: "{{ lookup('ansible.builtin.file', 'no-reboot.conf', rstrip=false) }}"
+
+- name: Each runner has its unit
+  xpuci.runners.files:
+    files: "{{ [_job_cycle_template] + lookup('xpuci.runners.wish', 'drop_ins') }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    daemon_reload: true
+  vars:
+    _job_cycle_template:
+      path: /etc/systemd/system/xpuci-runner@.service
+      content: "{{ lookup('ansible.builtin.file', 'xpuci-runner@.service', rstrip=false) }}"
+  notify: Resume the runners

@@ -1,0 +1,19 @@
+---
+- name: The driver set is fetched and verified
+  xpuci.runners.package_set:
+    role: level_zero
+    wish: "{{ lookup('xpuci.runners.wish', 'level_zero') }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+  register: _level_zero_staged
+  notify: Resume the runners
+
+# Our playbooks install what all roles have staged in one step, so that it is proven or undone as a whole.
+- name: The driver set is installed
+  ansible.builtin.include_role:
+    name: xpuci.runners.xpuci
+    tasks_from: apply
+  vars:
+    _xpuci_plans:
+      level_zero: "{{ _level_zero_staged.plan }}"
+  when: _xpuci_own_playbook is not defined

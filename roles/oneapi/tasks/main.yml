@@ -1,0 +1,25 @@
+---
+- name: The compiler is fetched and verified
+  xpuci.runners.package_set:
+    role: oneapi
+    wish: "{{ lookup('xpuci.runners.wish', 'oneapi') }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+  register: _oneapi_staged
+  notify: Resume the runners
+
+# Our playbooks install what all roles have staged in one step, so that it is proven or undone as a whole.
+- name: The compiler is installed
+  ansible.builtin.include_role:
+    name: xpuci.runners.xpuci
+    tasks_from: apply
+  vars:
+    _xpuci_plans:
+      oneapi: "{{ _oneapi_staged.plan }}"
+  when: _xpuci_own_playbook is not defined
+
+- name: Jobs can opt in to oneAPI's environment
+  xpuci.runners.files:
+    files:
+      - path: /etc/xpuci/oneapi.sh
+        content: "{{ lookup('ansible.builtin.file', 'oneapi.sh', rstrip=false) }}"

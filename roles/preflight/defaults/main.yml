@@ -1,0 +1,2 @@
+---
+preflight_free_gib: 20

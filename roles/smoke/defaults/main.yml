@@ -1,0 +1,4 @@
+---
+smoke_level: standard
+smoke_images: []
+smoke_kernel_timeout: 60

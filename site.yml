@@ -1,0 +1,3 @@
+---
+- name: Set up the runners
+  ansible.builtin.import_playbook: playbooks/site.yml
