@@ -13,9 +13,11 @@ dependencies: {}
 build_ignore:
   - .*
   - "*/__pycache__"
+  - actions
   - ansible.cfg
   - collections
   - dist
+  - examples
   - molecule
   - reports
   - tests

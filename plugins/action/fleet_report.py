@@ -25,10 +25,14 @@ class ActionModule(Action):
         folder = Path(self.variables["fleet_report_folder"]).expanduser().resolve()
         try:
             store.write_atomically(folder / "fleet.json", json.dumps(fleet, indent=2).encode())
-            store.write_atomically(folder / "fleet.html", page.render(fleet, time.strftime("%Y-%m-%d %H:%M %Z")).encode())
+            store.write_atomically(
+                folder / "fleet.html", page.render(fleet, time.strftime("%Y-%m-%d %H:%M %Z")).encode()
+            )
         except OSError as error:
             raise XpuciError(f"The report cannot be written: {error}. Set fleet_report_folder.") from error
         Display().display(f"\nAlso in {folder}/fleet.json and fleet.html.")
-        if ailing := [f"{it['name']} ({it['status']})" for it in fleet["hosts"] if it["status"] not in ("pass", "warn")]:
+        if ailing := [
+            f"{it['name']} ({it['status']})" for it in fleet["hosts"] if it["status"] not in ("pass", "warn")
+        ]:
             raise XpuciError(f"These hosts did not pass: {', '.join(ailing)}. The table above says why.")
         return {"changed": False}

@@ -18,4 +18,7 @@ class ActionModule(Action):
                 online.add(host)
             if hostvars[host].get("_xpuci_upgrade", {}).get("state") == "planned":
                 due.add(host)
-        return {"changed": False, "batches": rollout.batches(profiles, online, due, self.variables["xpuci_upgrade_batch"])}
+        return {
+            "changed": False,
+            "batches": rollout.batches(profiles, online, due, self.variables["xpuci_upgrade_batch"]),
+        }

@@ -14,9 +14,13 @@ from ..plugin_utils.action import Action
 class ActionModule(Action):
     def work(self) -> dict[str, Any]:
         variables, rehearse = self.variables, self.arguments.get("rehearse", False)
-        wanted = [] if self.arguments.get("state") == "absent" else Wishes(self.host_name, variables, {}).registrations()
+        wanted = (
+            [] if self.arguments.get("state") == "absent" else Wishes(self.host_name, variables, {}).registrations()
+        )
         enrolment = Enrolment(
-            host=lambda arguments: self.module("runner_folders", arguments | {"drain_timeout": variables["xpuci_drain_timeout"]}),
+            host=lambda arguments: self.module(
+                "runner_folders", arguments | {"drain_timeout": variables["xpuci_drain_timeout"]}
+            ),
             credential=self._credential(),
             release=asdict(settings.runner_release(variables)),
             take_over=settings.folders_to_take_over(variables),
@@ -38,7 +42,9 @@ class ActionModule(Action):
         credential = Credential(token, app_id, app_key, registration_token)
         # What the inventory gives wins, so that a developer's own GITHUB_TOKEN cannot get in its way.
         if credential == Credential():
-            token, registration_token = (os.environ.get(name, "").strip() for name in ("GITHUB_TOKEN", "RUNNER_REGISTRATION_TOKEN"))
+            token, registration_token = (
+                os.environ.get(name, "").strip() for name in ("GITHUB_TOKEN", "RUNNER_REGISTRATION_TOKEN")
+            )
             credential = Credential("" if registration_token else token, registration_token=registration_token)
         if self._task.check_mode and credential == Credential():
             return replace(credential, registration_token="not-needed-in-check-mode")

@@ -14,11 +14,15 @@ class ActionModule(Action):
 
     def work(self) -> dict[str, Any]:
         if self.arguments.get("fleet"):
-            problems = settings.duplicates({host: self._runner_names(host) for host in self.task_vars["groups"].get("runners", [])})
+            problems = settings.duplicates(
+                {host: self._runner_names(host) for host in self.task_vars["groups"].get("runners", [])}
+            )
         else:
             problems = settings.problems(self.host_name, self.variables, self.task_vars, self.arguments["registers"])
         if problems:
-            raise UsageError("\n".join(["The inventory needs mending. Nothing was changed.", *(f"- {it}" for it in problems)]))
+            raise UsageError(
+                "\n".join(["The inventory needs mending. Nothing was changed.", *(f"- {it}" for it in problems)])
+            )
         return {"changed": False}
 
     def _runner_names(self, host: str) -> list[str]:

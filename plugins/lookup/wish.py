@@ -16,7 +16,9 @@ class LookupModule(LookupBase):  # type: ignore[misc]  # ansible-core has no typ
         try:
             if name in cleaned:
                 return [cleaned[name]]
-            wishes = Wishes(variables["inventory_hostname"], cleaned, plain(variables.get("_xpuci_probe", {}).get("host", {})))
+            wishes = Wishes(
+                variables["inventory_hostname"], cleaned, plain(variables.get("_xpuci_probe", {}).get("host", {}))
+            )
             return [plain(getattr(wishes, name)())]
         except XpuciError as error:
             raise AnsibleError(str(error)) from error

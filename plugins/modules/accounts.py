@@ -6,7 +6,11 @@ from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.provision import accounts, home
 
-SPEC = {"wish": {"type": "dict", "required": True}, "huggingface_token": {"default": "", "no_log": True}, **adapter.DRAIN_TIMEOUT}
+SPEC = {
+    "wish": {"type": "dict", "required": True},
+    "huggingface_token": {"default": "", "no_log": True},
+    **adapter.DRAIN_TIMEOUT,
+}
 
 
 def work(module: Any) -> dict[str, Any]:
@@ -15,8 +19,14 @@ def work(module: Any) -> dict[str, Any]:
     if commands and not module.check_mode:
         service.quiesce("changing users and groups", module.params["drain_timeout"])
         accounts.carry_out(commands)
-    homes = [home.ensure_huggingface(user["name"], token, module.check_mode) for user in wish["users"] if wish["huggingface"]]
-    return {"changed": bool(commands) or any(homes), "commands": [" ".join(it) for it in commands], "warnings": warnings}
+    homes = [
+        home.ensure_huggingface(user["name"], token, module.check_mode) for user in wish["users"] if wish["huggingface"]
+    ]
+    return {
+        "changed": bool(commands) or any(homes),
+        "commands": [" ".join(it) for it in commands],
+        "warnings": warnings,
+    }
 
 
 if __name__ == "__main__":

@@ -33,7 +33,13 @@ def work(module: Any) -> dict[str, Any]:
         written = software.ensure_sources(sources, wish["conflicting"], apt, quiesce, module.check_mode)
         plan = asdict(staging.plan()) if reason and not module.check_mode else None
     due = reason or ("finish the change that was cut short" if records.journal() else None)
-    return {"changed": bool(reason or written), "due": due, "plan": plan, "sources": written, "warnings": staging.warnings}
+    return {
+        "changed": bool(reason or written),
+        "due": due,
+        "plan": plan,
+        "sources": written,
+        "warnings": staging.warnings,
+    }
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def work(module: Any) -> dict[str, Any]:
     for name in given["retire"]:
         install.retire(name)
     for task in given["runners"]:
-        install.apply(task, given["secrets"].get(task["registration"]["name"], {}), release, given["take_over"], quiesce)
+        install.apply(
+            task, given["secrets"].get(task["registration"]["name"], {}), release, given["take_over"], quiesce
+        )
     install.prune_archives()
     return {"changed": True}
 

@@ -17,7 +17,11 @@ def work(module: Any) -> dict[str, Any]:
     drain.resume(service.PLAY)
     report = service.await_listening(names)
     runners, lines = report.facts["runners"], [finding.summary for finding in report.findings]
-    late = [runner for runner in runners if runner["state"] not in ("listening", "busy", "cleaning") and not runner["drains"]]
+    late = [
+        runner
+        for runner in runners
+        if runner["state"] not in ("listening", "busy", "cleaning") and not runner["drains"]
+    ]
     if late:
         return {"failed": True, "msg": "\n".join(f"{it.summary} {it.remedy}".strip() for it in report.findings)}
     versions = ", ".join(f"{part} {version}" for part, version in report.facts["versions"].items())

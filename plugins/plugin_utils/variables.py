@@ -16,7 +16,9 @@ ROLES = Path(__file__).resolve().parents[2] / "roles"
 def options() -> dict[str, Any]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     specs = (yaml.load(path.read_bytes(), loader) for path in sorted(ROLES.glob("*/meta/argument_specs.yml")))
-    return {name: option for spec in specs for name, option in spec["argument_specs"]["main"].get("options", {}).items()}
+    return {
+        name: option for spec in specs for name, option in spec["argument_specs"]["main"].get("options", {}).items()
+    }
 
 
 class Variables(Mapping[str, Any]):

@@ -66,7 +66,9 @@ def _layer(name, inputs, build):
             left_over.remove()
         build(volumes.create(_volume_name(folder), labels={engine.LABEL: ""}).name)
 
-    return _volume_name(cache.entry(f"root-{name}", inputs, build_afresh, lambda it: engine.find(volumes, _volume_name(it))))
+    return _volume_name(
+        cache.entry(f"root-{name}", inputs, build_afresh, lambda it: engine.find(volumes, _volume_name(it)))
+    )
 
 
 def _volume_name(folder):

@@ -45,7 +45,16 @@ def start_mirror(lab):
 
 
 def start_github(lab):
-    command = ["env", "-C", f"{MOUNTS}/code", "python3", "-m", "lab.github", "--port=80", f"--releases={MOUNTS}/releases"]
+    command = [
+        "env",
+        "-C",
+        f"{MOUNTS}/code",
+        "python3",
+        "-m",
+        "lab.github",
+        "--port=80",
+        f"--releases={MOUNTS}/releases",
+    ]
     _serve(lab, GITHUB, command, {"code/lab": cache.SOURCES, "releases": runner_tarball().parent})
 
 
@@ -66,7 +75,9 @@ def _serve(lab, name, command, folders):
     container = lab.container(name)
     # After a rebuild, the files behind a running server are out of date.
     wanted = {str(folder) for folder in folders.values()}
-    if container and not wanted <= {mount["Source"] for mount in container.attrs["HostConfig"]["Mounts"] if "Source" in mount}:
+    if container and not wanted <= {
+        mount["Source"] for mount in container.attrs["HostConfig"]["Mounts"] if "Source" in mount
+    }:
         container.remove(force=True, v=True)
         container = None
     mounts = {f"{MOUNTS}/{path}": (folder, "ro") for path, folder in folders.items()}

@@ -33,7 +33,9 @@ class Ssh:
     def trust(self, name, address, host_key):
         known = self.folder / "hosts" / f"{name}.known"
         known.write_text(f"{address} {host_key}")
-        known.with_suffix(".conf").write_text(f'Host {name} {address}\nHostName {address}\nUserKnownHostsFile "{known}"\n')
+        known.with_suffix(".conf").write_text(
+            f'Host {name} {address}\nHostName {address}\nUserKnownHostsFile "{known}"\n'
+        )
 
     def forget(self, name):
         for suffix in ("conf", "known"):

@@ -15,7 +15,9 @@ _SILENCE_SECONDS = 30
 _TOTAL_SECONDS = 3600
 
 
-def fetch(url: str, path: Path, *, max_bytes: int, sha256: str | None = None, proxies: dict[str, str] | None = None) -> None:
+def fetch(
+    url: str, path: Path, *, max_bytes: int, sha256: str | None = None, proxies: dict[str, str] | None = None
+) -> None:
     if sha256 and path.exists() and digest(path) == sha256:
         return
     store.make_directory(path.parent)
@@ -70,5 +72,9 @@ def _copy(url: str, path: Path, max_bytes: int, proxies: dict[str, str] | None) 
 
 def proxies_in(environment: dict[str, str]) -> dict[str, str] | None:
     """The proxies that a runner's environment names, or None to use this process's own."""
-    named = {name.lower().removesuffix("_proxy"): value for name, value in environment.items() if name.lower().endswith("_proxy")}
+    named = {
+        name.lower().removesuffix("_proxy"): value
+        for name, value in environment.items()
+        if name.lower().endswith("_proxy")
+    }
     return named or None

@@ -34,7 +34,9 @@ def parse(text: str) -> dict[str, Package]:
             continue
         if "Package" in fields and "Version" in fields:
             complete = status[1:] == ["ok", "installed"]
-            packages[fields["Package"]] = Package(fields["Version"], status[0] == "hold", complete, fields.get("Depends", ""))
+            packages[fields["Package"]] = Package(
+                fields["Version"], status[0] == "hold", complete, fields.get("Depends", "")
+            )
     return packages
 
 

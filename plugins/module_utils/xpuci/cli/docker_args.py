@@ -22,8 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     host = config.load()
-    seat, *others = seats.chosen(host, arguments.runner) or [None]
-    if seat and others:
+    chosen = seats.chosen(host, arguments.runner)
+    seat = chosen[0] if chosen else None
+    if seat and len(chosen) > 1:
         raise UsageError(f"This host has several runners. Name one, as in `--runner {seat.name}`.")
     if host and not host.cards:
         # Without it, Docker forbids the memory-policy calls that numactl makes.

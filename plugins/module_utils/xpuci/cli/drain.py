@@ -18,7 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_subject(parser)
     parser.add_argument("--reason", default="", help="shown by `xpuci status`")
     parser.add_argument(
-        "--timeout", type=seats.seconds, default=36000, metavar="SECONDS", help="how long to wait for jobs (default: 10 h)"
+        "--timeout",
+        type=seats.seconds,
+        default=36000,
+        metavar="SECONDS",
+        help="how long to wait for jobs (default: 10 h)",
     )
     output.add_arguments(parser)
 
@@ -27,7 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
     owner, runners = subject(arguments)
     with progress.working("Draining") as show:
         drain.drain(owner, arguments.reason, runners, arguments.timeout, progress=show)
-    finding = DRAINED.passed(f"Drained {', '.join(runners) or 'the host'}. Lift it with `xpuci resume --owner {owner}`.")
+    finding = DRAINED.passed(
+        f"Drained {', '.join(runners) or 'the host'}. Lift it with `xpuci resume --owner {owner}`."
+    )
     return output.emit(Report([finding]), arguments, text=finding.summary)
 
 

@@ -36,10 +36,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     images = image.checked_names(arguments.image)
     targets = _targets(arguments)
-    with progress.working("Checking") as show:
-        # Runners share links and memory, so speed is measured for one at a time.
-        with ThreadPoolExecutor(1 if arguments.level == "full" else len(targets)) as pool:
-            reports = list(pool.map(lambda target: _check(target, arguments.level, images, show), targets))
+    # Runners share links and memory, so speed is measured for one at a time.
+    at_once = 1 if arguments.level == "full" else len(targets)
+    with progress.working("Checking") as show, ThreadPoolExecutor(at_once) as pool:
+        reports = list(pool.map(lambda target: _check(target, arguments.level, images, show), targets))
     return output.emit(reports[0] if len(reports) == 1 else _merged(reports), arguments)
 
 

@@ -98,7 +98,9 @@ def _handles_term(pid: int) -> bool:
 def _remove_networks(runner: str) -> None:
     """Remove the network of a `container:` job that was cut short. Docker runs out of addresses after about 30."""
     filters = ["--filter", f"label={LABEL}={runner}", "--filter", "name=github_network_"]
-    if networks := process.run(["docker", "network", "ls", "--quiet", *filters], timeout=_DOCKER_SECONDS).stdout.split():
+    if networks := process.run(
+        ["docker", "network", "ls", "--quiet", *filters], timeout=_DOCKER_SECONDS
+    ).stdout.split():
         process.run(["docker", "network", "rm", *networks], timeout=_DOCKER_SECONDS)
 
 

@@ -70,7 +70,9 @@ def admit(runner: Runner) -> None:
     print("Versions: " + ", ".join(f"{part} {version}" for part, version in facts["versions"].items()))
     print(table.render(report, width=160), flush=True)
     if not report.healthy:
-        raise XpuciError("The runner's hardware failed its check, so no step ran. The runner is now offline: run the job again.")
+        raise XpuciError(
+            "The runner's hardware failed its check, so no step ran. The runner is now offline: run the job again."
+        )
     # The driver's numbering may have shifted since the listener started.
     if facts["affinity_mask"]:
         with Path(os.environ["GITHUB_ENV"]).open("a") as exported:
@@ -83,7 +85,9 @@ def run_admin_hooks(runner: Runner, variable: str) -> None:
         outcome = process.run(["bash", "-e", path] if path.endswith(".sh") else [path], timeout=_ADMIN_HOOK_SECONDS)
         print(outcome.stdout + outcome.stderr, end="", flush=True)
         if not outcome.ok:
-            raise XpuciError(f"The host's hook {path} {'did not finish in an hour' if outcome.timed_out else 'failed'}.")
+            raise XpuciError(
+                f"The host's hook {path} {'did not finish in an hour' if outcome.timed_out else 'failed'}."
+            )
 
 
 def _event() -> object:

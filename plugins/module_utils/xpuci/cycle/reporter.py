@@ -51,7 +51,9 @@ class Reporter:
     def _publish(self) -> None:
         checked_at = (self.record.last_check or {}).get("at")
         phase, reason = self.now.phase.value, self.now.reason
-        metrics.publish(metrics.RunnerSample(self.name, phase, reason, self.cards, self._report, checked_at, self.record.jobs))
+        metrics.publish(
+            metrics.RunnerSample(self.name, phase, reason, self.cards, self._report, checked_at, self.record.jobs)
+        )
 
 
 def log(message: str) -> None:

@@ -29,7 +29,7 @@ def quiesce(reason: str, timeout: float, owner: str = PLAY) -> None:
     while workers := [pid for pid in processes.everyone() if processes.status(pid, "Name") == "Runner.Worker"]:
         if time.monotonic() > deadline:
             raise XpuciError(
-                f"A runner that xpuci does not manage is still running a job (process {workers[0]}) after {timeout:g} s. "
+                f"A runner that xpuci does not manage still has a job (process {workers[0]}) after {timeout:g} s. "
                 "Nothing was stopped. Run again when it is done, or raise xpuci_drain_timeout."
             )
         time.sleep(1)

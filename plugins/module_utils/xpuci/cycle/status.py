@@ -52,7 +52,11 @@ def _judge(runner: dict[str, Any]) -> Finding:
     journal = f"See `journalctl --unit {layout.unit(name)}`."
     if phase in _OFFLINE or (runner["reason"] and phase is not Phase.DRAINED):
         restart = f"Run `systemctl start {layout.unit(name)}`, or rerun site.yml."
-        return STATE.failed(summary, remedy=restart if phase is Phase.STOPPED else f"It tries again by itself. {journal}")
+        return STATE.failed(
+            summary, remedy=restart if phase is Phase.STOPPED else f"It tries again by itself. {journal}"
+        )
     if runner["drains"]:
-        return STATE.warned(summary, remedy=f"Lift the drain with `xpuci resume --owner {runner['drains'][0]['owner']}`.")
+        return STATE.warned(
+            summary, remedy=f"Lift the drain with `xpuci resume --owner {runner['drains'][0]['owner']}`."
+        )
     return STATE.passed(summary) if phase in ONLINE else STATE.warned(summary, remedy=f"Wait a moment. {journal}")

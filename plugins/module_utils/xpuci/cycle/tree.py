@@ -35,7 +35,7 @@ def opened(path: str | Path, parent: int | None = None, flags: int = _FOLDER) ->
 
 
 def names(folder: int) -> list[str]:
-    return os.listdir(folder)  # noqa: PTH208 - pathlib takes no descriptors
+    return os.listdir(folder)
 
 
 def remove(parent: int, name: str, *, unmount: bool = True) -> None:

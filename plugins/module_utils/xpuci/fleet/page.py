@@ -29,7 +29,9 @@ def render(fleet: Mapping[str, Any], written_at: str) -> str:
             """<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">""",
             f"<style>{_STYLE}</style><h1>Fleet: {_text(fleet['status'])}</h1><p>Written {_text(written_at)}.</p>",
             _table("Hosts", ["Host", "Status", "Profile", *map(str.title, PARTS), "Runners"], map(_host_row, hosts)),
-            _table("Cards", ["Host", *(f"Card {n}" for n in range(1, width + 1))], (_card_row(it, width) for it in hosts)),
+            _table(
+                "Cards", ["Host", *(f"Card {n}" for n in range(1, width + 1))], (_card_row(it, width) for it in hosts)
+            ),
             _table("Findings", ["Host", "Status", "Check", "What was found"], findings),
             *(_comparison(host) for host in hosts if host["upgrade"]),
             "</html>\n",
@@ -53,11 +55,21 @@ def _table(title: str, headings: list[str], rows: Iterable[str]) -> str:
 
 def _host_row(host: Mapping[str, Any]) -> str:
     versions = [
-        _cell(f"{host['versions'].get(part, '-')} (differs)", "differs") if part in host["differs"] else _cell(host["versions"].get(part, "-"))
+        _cell(f"{host['versions'].get(part, '-')} (differs)", "differs")
+        if part in host["differs"]
+        else _cell(host["versions"].get(part, "-"))
         for part in PARTS
     ]
     runners = ", ".join(f"{runner['name']}: {runner['state']}" for runner in host["runners"])
-    return "".join([_cell(host["name"]), _cell(host["status"], host["status"]), _cell(host["profile"] or "-"), *versions, _cell(runners)])
+    return "".join(
+        [
+            _cell(host["name"]),
+            _cell(host["status"], host["status"]),
+            _cell(host["profile"] or "-"),
+            *versions,
+            _cell(runners),
+        ]
+    )
 
 
 def _card_row(host: Mapping[str, Any], width: int) -> str:

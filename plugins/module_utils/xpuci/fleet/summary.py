@@ -40,7 +40,7 @@ def table(fleet: Mapping[str, Any]) -> str:
         rows.append([host["name"], host["status"], *facts, (host["upgrade"] or {}).get("state", "-")])
         notes += [[host["name"], it["status"].upper(), it["id"], it["summary"][:300]] for it in problems(host)]
     legend = ["* differs from the other hosts of its profile"] * any(host["differs"] for host in fleet["hosts"])
-    return "\n".join([*columns(rows), *legend, *([""] + columns(notes) if notes else [])])
+    return "\n".join([*columns(rows), *legend, *(["", *columns(notes)] if notes else [])])
 
 
 def _host(name: str, result: Mapping[str, Any], upgrade: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -50,7 +50,9 @@ def _host(name: str, result: Mapping[str, Any], upgrade: Mapping[str, Any] | Non
         report = Report([REACHABLE.skipped(str(result.get("msg", "It was not asked.")))])
     if upgrade and upgrade["state"] not in ("proven", "unchanged", "planned", "not reached"):
         summary, _, evidence = upgrade["message"].partition("\n")
-        report.findings.append(UPGRADE.failed(summary, evidence=evidence, remedy="Mend the cause, or choose another version."))
+        report.findings.append(
+            UPGRADE.failed(summary, evidence=evidence, remedy="Mend the cause, or choose another version.")
+        )
     return {
         "name": name,
         "status": "unreachable" if result.get("unreachable") else report.status,

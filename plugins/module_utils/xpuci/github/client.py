@@ -75,7 +75,9 @@ class Client:
             "X-GitHub-Api-Version": "2022-11-28",
             **({"Authorization": f"Bearer {self.token}"} if self.token else {}),
         }
-        request = urllib.request.Request(url, None if body is None else json.dumps(body).encode(), headers, method=method)
+        request = urllib.request.Request(
+            url, None if body is None else json.dumps(body).encode(), headers, method=method
+        )
         opener = urllib.request.build_opener(urllib.request.ProxyHandler(self.proxies), _NoRedirects)
         for attempt in range(self.attempts):
             wait: float | None = 2**attempt
@@ -87,7 +89,9 @@ class Client:
                 wait = _pause(error, message, attempt)
                 advice = _ADVICE.get(301 if error.code in (302, 307) else error.code, "") if wait is None else ""
                 advice = advice if wait is None else f"Try again in {wait:.0f} s."
-                failure = GitHubError(f"GitHub answered {error.code} to {method} {url}: {message}. {advice}", error.code)
+                failure = GitHubError(
+                    f"GitHub answered {error.code} to {method} {url}: {message}. {advice}", error.code
+                )
             except (OSError, http.client.HTTPException, ValueError) as error:
                 failure = GitHubError(f"{method} {url} got no usable answer: {error}. Check the URL and the proxy.")
             if wait is None or wait > MAX_WAIT_SECONDS or attempt == self.attempts - 1:

@@ -47,7 +47,9 @@ class Credential:
             raise UsageError("A GitHub App cannot manage an enterprise's runners. Use a token.")
         app = Client(scope.api_base, self._web_token(), proxies)
         installation = app.call("GET", f"{scope.api_path}/installation")["id"]
-        return Client(scope.api_base, app.call("POST", f"/app/installations/{installation}/access_tokens", {})["token"], proxies)
+        return Client(
+            scope.api_base, app.call("POST", f"/app/installations/{installation}/access_tokens", {})["token"], proxies
+        )
 
     def _web_token(self) -> str:
         now = int(time.time())

@@ -49,10 +49,20 @@ class Enrolment:
         for runner, local, remote, step, replacing in decided:
             if step is not Step.REGISTER and remote and not runner.ephemeral:
                 self._edit_in_place(runner, remote)
-            new_credential = runner.ephemeral and self.credential.reaches_api and local["credential"] != self.credential.digest
-            if step is not Step.KEEP or local["repairs"] or new_credential or asdict(runner) != _comparable(local, runner):
+            new_credential = (
+                runner.ephemeral and self.credential.reaches_api and local["credential"] != self.credential.digest
+            )
+            if (
+                step is not Step.KEEP
+                or local["repairs"]
+                or new_credential
+                or asdict(runner) != _comparable(local, runner)
+            ):
                 self.changes += [f"{step.value} {runner.name}"] if step is not Step.KEEP else []
-                self.changes += [f"{runner.name}: {repair}" for repair in local["repairs"] or ["update its record"] * (step is Step.KEEP)]
+                self.changes += [
+                    f"{runner.name}: {repair}"
+                    for repair in local["repairs"] or ["update its record"] * (step is Step.KEEP)
+                ]
                 work.append({"registration": asdict(runner), "step": step.value, "replace": replacing})
         self.changes += [f"retire {runner.name}" for runner in retired]
         if self.check_mode or not (work or retired):
@@ -65,7 +75,9 @@ class Enrolment:
             self._deregister(runner)
         for runner, local, remote, step, _ in decided:
             if runner.ephemeral and self.credential.reaches_api:
-                secrets[runner.name] = {name: value for name, value in asdict(self.credential).items() if name != "registration_token"}
+                secrets[runner.name] = {
+                    name: value for name, value in asdict(self.credential).items() if name != "registration_token"
+                }
             if step is Step.REGISTER:
                 secrets |= self._prepare_registration(runner, local, remote)
         names = [runner.name for runner in retired]
@@ -83,7 +95,9 @@ class Enrolment:
             remotes |= self._directory(url).find([runner.name for runner in wanted if runner.url == url])
         return remotes
 
-    def _with_ids(self, runner: Registration, local: Mapping[str, Any], remote: Remote | None, step: Step) -> Registration:
+    def _with_ids(
+        self, runner: Registration, local: Mapping[str, Any], remote: Remote | None, step: Step
+    ) -> Registration:
         held = local["record"] or {}
         group_id = held.get("group_id") if (held.get("group"), held.get("url")) == (runner.group, runner.url) else None
         moved = remote and remote.group_id not in (None, group_id)
@@ -102,7 +116,9 @@ class Enrolment:
             if not self.check_mode:
                 directory.move(remote.id, runner.group_id or DEFAULT_GROUP)
 
-    def _prepare_registration(self, runner: Registration, local: Mapping[str, Any], remote: Remote | None) -> dict[str, Any]:
+    def _prepare_registration(
+        self, runner: Registration, local: Mapping[str, Any], remote: Remote | None
+    ) -> dict[str, Any]:
         if local["record"] and scope.parse(local["record"]["url"]) != scope.parse(runner.url):
             self._deregister(Registration(**local["record"]))
         if not self.credential.reaches_api:
@@ -116,7 +132,9 @@ class Enrolment:
         return {}
 
     def _deregister(self, runner: Registration) -> None:
-        stays = f"{runner.name} stays listed as offline at {runner.url}, until an admin removes it or 14 days have passed"
+        stays = (
+            f"{runner.name} stays listed as offline at {runner.url}, until an admin removes it or 14 days have passed"
+        )
         if not self.credential.reaches_api:
             self.warnings.append(f"{stays}: a registration token cannot remove a runner.")
             return
@@ -147,11 +165,15 @@ class Enrolment:
     def _warn_of_expiry(self, url: str) -> None:
         version = self.release["version"]
         if not self.credential.reaches_api:
-            self.warnings.append(f"Runner {version} does not update itself. GitHub drops it 30 days after the next release.")
+            self.warnings.append(
+                f"Runner {version} does not update itself. GitHub drops it 30 days after the next release."
+            )
             return
         with contextlib.suppress(XpuciError):
             if day := self._directory(url).expiry(version):
-                self.warnings.append(f"GitHub sends runner {version} no jobs from {day[:10]}. Raise actions_runner_version.")
+                self.warnings.append(
+                    f"GitHub sends runner {version} no jobs from {day[:10]}. Raise actions_runner_version."
+                )
 
 
 def _comparable(local: Mapping[str, Any], runner: Registration) -> dict[str, Any]:

@@ -29,7 +29,11 @@ def decide(
         raise XpuciError(f"{wanted.name} is ephemeral, so setting it up needs an API token or a GitHub App.")
     if credential.reaches_api:
         return _with_api(wanted, held, local["found"], remote, replace)
-    if held and not _differs(held, wanted, in_place=False) and not (local["rejected"] and credential.registration_token):
+    if (
+        held
+        and not _differs(held, wanted, in_place=False)
+        and not (local["rejected"] and credential.registration_token)
+    ):
         return Step.KEEP, False
     if not held and local["found"] and not wanted.ephemeral:
         return Step.ADOPT, False
@@ -54,12 +58,14 @@ def _with_api(
         return (Step.REGISTER, True) if wanted.ephemeral else (Step.ADOPT, False)
     if not replace:
         raise XpuciError(
-            f"{wanted.url} already has a runner named {remote.name} (id {remote.id}, {'online' if remote.online else 'offline'}) "
-            "that this host did not register. Choose another name; or list its folder in actions_runner_take_over, if it "
-            "is on this host; or set actions_runner_replace: true to take the name from it."
+            f"{wanted.url} already has a runner named {remote.name} (id {remote.id}) that this host did not register. "
+            "Choose another name; or list its folder in actions_runner_take_over, if it is on this host; or set "
+            "actions_runner_replace: true to take the name from it."
         )
     if remote.busy:
-        raise XpuciError(f"The runner {remote.name} that would be replaced is running a job. Run again when it is done.")
+        raise XpuciError(
+            f"The runner {remote.name} that would be replaced is running a job. Run again when it is done."
+        )
     return Step.REGISTER, True
 
 

@@ -37,7 +37,9 @@ PROFILES = {
             # SGLang's containers are started with this number.
             render_gid=992,
         ),
-        Profile("xeon-gnr", ("intel", "cpu", "xeon-gnr"), gpus=0, amx=True, packages=("git", "numactl"), huggingface=True),
+        Profile(
+            "xeon-gnr", ("intel", "cpu", "xeon-gnr"), gpus=0, amx=True, packages=("git", "numactl"), huggingface=True
+        ),
     )
     if profile.name
 }
@@ -63,4 +65,6 @@ def _find(typed: str) -> Profile:
     if name in PROFILES:
         return PROFILES[name]
     nearest = suggestion(name, PROFILES)
-    raise UsageError(f"xpuci_profile is {typed[:100]!r}, which is no profile.{nearest} There are: {', '.join(PROFILES)}.")
+    raise UsageError(
+        f"xpuci_profile is {typed[:100]!r}, which is no profile.{nearest} There are: {', '.join(PROFILES)}."
+    )

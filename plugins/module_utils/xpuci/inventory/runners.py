@@ -88,7 +88,9 @@ def _runner(instance: object, variables: Mapping[str, Any], profile: Profile) ->
         environment=_environment(variables["actions_runner_environment"]) | _environment(given.get("environment")),
     )
     if runner.group and where and where.kind == "repository":
-        raise UsageError(f"A repository has no runner groups. Remove the group, or use the URL of {where.name}'s owner.")
+        raise UsageError(
+            f"A repository has no runner groups. Remove the group, or use the URL of {where.name}'s owner."
+        )
     if not runner.default_labels and not runner.labels:
         raise UsageError("With no default labels and none of its own, no job could ask for the runner. Add a label.")
     return runner

@@ -38,7 +38,9 @@ def assign(
                 known = ", ".join(cards) or "none"
                 problems.append(f"{runner.name} asks for card {address}. The host's cards: {known}.")
             elif owners.setdefault(address, runner.name) != runner.name:
-                problems.append(f"{owners[address]} and {runner.name} both have card {address}. Give it to one of them.")
+                problems.append(
+                    f"{owners[address]} and {runner.name} both have card {address}. Give it to one of them."
+                )
 
     counts = [(runner, runner.cards) for runner in runners if isinstance(runner.cards, int)]
     had = {seat.name: seat.cards or () for seat in before}
@@ -59,7 +61,9 @@ def assign(
     for runner in runners:
         own = tuple(sorted(address for address, owner in owners.items() if owner == runner.name))
         if isinstance(runner.cards, int) and len(own) < runner.cards:
-            problems.append(f"{runner.name} asks for {runner.cards} cards, and {len(own)} of {len(cards)} are left for it.")
+            problems.append(
+                f"{runner.name} asks for {runner.cards} cards, and {len(own)} of {len(cards)} are left for it."
+            )
         elif cards and runner.cards is None and runner.numa_node is not None and not _named_cards(runner, cards):
             problems.append(f"{runner.name} is on NUMA node {runner.numa_node}, which has no card. Give it `cards`.")
         seats.append(Seat(runner.name, runner.user, own or None, runner.numa_node, runner.environment))

@@ -18,6 +18,11 @@ _CHOICES = {
     "docker_engine": ("auto", "ce", "distro", "existing", "none"),
     "smoke_level": ("quick", "standard", "full"),
 }
+_SHAPES: dict[str, tuple[Any, str]] = {
+    "str": (str | int | float, "one piece of text"),
+    "list": (list, "a list"),
+    "dict": (dict, "a mapping"),
+}
 _RANGES = {"xpuci_slowdown_limit": (1, 100), "xpuci_upgrade_batch": (1, 1000), "smoke_kernel_timeout": (1, 3600)}
 
 
@@ -30,8 +35,8 @@ def clean(name: str, value: Any, option: Mapping[str, Any]) -> Any:
         return values.truth(value, name)
     if kind == "int":
         return values.number(value, name, *_RANGES.get(name, (0, 2**31 - 1)))
-    if kind != "raw" and not isinstance(value, {"str": str | int | float, "list": list, "dict": dict}[kind]):
-        raise UsageError(f"{name} must be {dict(str='one piece of text', list='a list', dict='a mapping')[kind]}.")
+    if kind != "raw" and not isinstance(value, _SHAPES[kind][0]):
+        raise UsageError(f"{name} must be {_SHAPES[kind][1]}.")
     if name in _CHOICES:
         choice = str(value).strip().lower()
         if choice not in _CHOICES[name]:
@@ -47,7 +52,11 @@ def problems(host: str, variables: Mapping[str, Any], given_names: Iterable[str]
     # The later checks read several variables, and would only repeat these.
     if mistyped := _failures(partial(variables.__getitem__, name) for name in variables):
         return found + mistyped
-    return list(dict.fromkeys([*found, *_runners(host, variables, registers), *_stack(variables), *cycle_settings.problems(variables)]))
+    return list(
+        dict.fromkeys(
+            [*found, *_runners(host, variables, registers), *_stack(variables), *cycle_settings.problems(variables)]
+        )
+    )
 
 
 def duplicates(names: Mapping[str, Iterable[str]]) -> list[str]:
@@ -67,13 +76,19 @@ def images(variables: Mapping[str, Any]) -> list[str]:
 
 def groups(variables: Mapping[str, Any]) -> list[str]:
     words = values.words(variables["runner_user_groups"])
-    return [values.matching(word, "An entry of runner_user_groups", r"[A-Za-z_][\w.-]{0,31}", "a group's name") for word in words]
+    return [
+        values.matching(word, "An entry of runner_user_groups", r"[A-Za-z_][\w.-]{0,31}", "a group's name")
+        for word in words
+    ]
 
 
 def folders_to_take_over(variables: Mapping[str, Any]) -> list[str]:
     given = variables["actions_runner_take_over"]
     entries = [entry for entry in (given if isinstance(given, list) else str(given).split(",")) if str(entry).strip()]
-    return [values.matching(it, "An entry of actions_runner_take_over", "/.+", "an absolute path").rstrip("/") for it in entries]
+    return [
+        values.matching(it, "An entry of actions_runner_take_over", "/.+", "an absolute path").rstrip("/")
+        for it in entries
+    ]
 
 
 def runner_release(variables: Mapping[str, Any]) -> release.Release:
@@ -100,7 +115,11 @@ def _stack(variables: Mapping[str, Any]) -> list[str]:
     kinds = {r"_(?:repository|key|release|ppa)_url$": values.url, "_fingerprints$": values.fingerprints}
     kinds |= {"_packages$": values.package_names, "_(?:version|release)$": values.version}
     for name in variables:
-        checks += [partial(check, variables[name], name) for suffix, check in kinds.items() if re.search(suffix, name) and variables[name]]
+        checks += [
+            partial(check, variables[name], name)
+            for suffix, check in kinds.items()
+            if re.search(suffix, name) and variables[name]
+        ]
     if variables["level_zero_route"] == "release":
         version = partial(values.version, variables["level_zero_version"], "level_zero_version")
         checks.append(lambda: driver_sets.find(version(), variables["level_zero_extra_sets"]))

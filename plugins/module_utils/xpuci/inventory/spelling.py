@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Collection, Iterable
 
-# Nobody else uses these. Other people's roles do use `docker_`, `smoke_` and the like, so there only a near miss counts.
+# Nobody else uses these. Other roles do use `docker_`, `smoke_` and the like, so there only a near miss counts.
 _OUR_PREFIXES = ("xpuci_", "actions_runner_", "job_cycle_", "level_zero_", "intel_gpu_", "runner_user_", "oneapi_")
 _NEAR_MISS = 0.9
 _MAX_LENGTH_DIFFERENCE = 2

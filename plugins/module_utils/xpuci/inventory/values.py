@@ -52,14 +52,18 @@ def url(given: object, name: str) -> str:
     """A vendor's or a mirror's address. It ends up in files that everybody can read."""
     text = str(given).strip()
     if re.match(r"[^/]*//[^/]*@", text):
-        raise UsageError(f"{name} holds a user name or a password. Remove it; apt reads them from /etc/apt/auth.conf.d.")
+        raise UsageError(
+            f"{name} holds a user name or a password. Remove it; apt reads them from /etc/apt/auth.conf.d."
+        )
     try:
         parts = urlsplit(text)
         located = (parts.scheme in ("http", "https") and parts.hostname and parts.port != 0) or parts.scheme == "file"
     except ValueError:
         located = False
     if not located or not re.fullmatch(r"[!-~]{1,2000}", text):
-        raise UsageError(f"{name} is {text!r:.120}. It must start with https://, http:// or file://, and have no spaces.")
+        raise UsageError(
+            f"{name} is {text!r:.120}. It must start with https://, http:// or file://, and have no spaces."
+        )
     return text.rstrip("/")
 
 
@@ -69,4 +73,6 @@ def fingerprints(given: object, name: str) -> list[str]:
     found = ["".join(str(entry).split()).upper().removeprefix("0X") for entry in entries if str(entry).strip()]
     if not found:
         raise UsageError(f"{name} is empty. Give the fingerprint of the key that signs the repository.")
-    return [matching(entry, f"An entry of {name}", "[0-9A-F]{40}", "a whole fingerprint of 40 digits") for entry in found]
+    return [
+        matching(entry, f"An entry of {name}", "[0-9A-F]{40}", "a whole fingerprint of 40 digits") for entry in found
+    ]

@@ -30,7 +30,10 @@ def plan(users: Sequence[Mapping[str, Any]], groups: Sequence[str], render_gid: 
         commands += [] if _find(grp.getgrnam, name) else [["groupadd", "--system", name]]
     holder = _find(grp.getgrgid, render_gid)
     if render_gid and "render" in groups and holder is None:
-        commands += [["groupmod", "--gid", str(render_gid), "render"], ["udevadm", "trigger", "--subsystem-match=drm", "--settle"]]
+        commands += [
+            ["groupmod", "--gid", str(render_gid), "render"],
+            ["udevadm", "trigger", "--subsystem-match=drm", "--settle"],
+        ]
     elif render_gid and "render" in groups and holder and holder.gr_name != "render":
         warnings.append(
             f"The group {holder.gr_name} has the id {render_gid}, so render keeps its own. A workflow that passes "

@@ -20,7 +20,12 @@ _MAY_MOVE_PINNED = ("--allow-downgrades", "--allow-change-held-packages", "--ign
 # With no sources, apt can only use the files that it is given.
 _OFFLINE = tuple(
     word
-    for setting in ("Etc::SourceList=/dev/null", "Etc::SourceParts=/dev/null", "Cache::pkgcache=", "Cache::srcpkgcache=")
+    for setting in (
+        "Etc::SourceList=/dev/null",
+        "Etc::SourceParts=/dev/null",
+        "Cache::pkgcache=",
+        "Cache::srcpkgcache=",
+    )
     for word in ("-o", f"Dir::{setting}")
 )
 
@@ -105,7 +110,9 @@ class Apt:
             self._must(["apt-mark", state, *names], 300)
 
     def not_offered(self, name: str, wanted: str, offered: Sequence[str]) -> XpuciError:
-        others = f"It is offered as {', '.join(offered[:8])}. Choose one" if offered else "Check the name and the sources"
+        others = (
+            f"It is offered as {', '.join(offered[:8])}. Choose one" if offered else "Check the name and the sources"
+        )
         return self.failure(f"apt's sources have no {f'{name} {wanted}'.strip()}. {others}, and run again.")
 
     def failure(self, message: str) -> XpuciError:

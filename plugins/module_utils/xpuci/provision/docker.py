@@ -24,7 +24,10 @@ def plan(host: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any
     if engine == "auto":
         engine = host["docker"] or "ce"
     if engine == "distro":
-        return {"packages": dict.fromkeys(["docker.io", *["docker-cli"] * (system["id"] == "debian")], version), "sources": []}
+        return {
+            "packages": dict.fromkeys(["docker.io", *["docker-cli"] * (system["id"] == "debian")], version),
+            "sources": [],
+        }
     if engine != "ce":
         return {"packages": {}, "sources": []}
     defaults = {"docker_repository_url": f"https://download.docker.com/linux/{system['id']}"}
@@ -42,14 +45,18 @@ def merge(existing: Mapping[str, Any], live_restore: bool, options: Mapping[str,
     return _overlay(_overlay(_overlay(defaults, existing), {"live-restore": live_restore}), options)
 
 
-def configure(live_restore: bool, options: Mapping[str, Any], quiesce: Callable[[], None], check_mode: bool) -> tuple[str, str]:
+def configure(
+    live_restore: bool, options: Mapping[str, Any], quiesce: Callable[[], None], check_mode: bool
+) -> tuple[str, str]:
     """Return the settings before and after."""
     text = DAEMON_FILE.read_bytes() if DAEMON_FILE.exists() else b""
     try:
         existing = dict(json.loads(text.strip() or "{}"))
     except (ValueError, TypeError) as error:
         raise XpuciError(f"{DAEMON_FILE} is not a JSON object ({error}). It was left as it is. Correct it.") from error
-    before, after = (json.dumps(it, indent=2, sort_keys=True) + "\n" for it in (existing, merge(existing, live_restore, options)))
+    before, after = (
+        json.dumps(it, indent=2, sort_keys=True) + "\n" for it in (existing, merge(existing, live_restore, options))
+    )
     if before != after and not check_mode:
         _validate(after)
         quiesce()
@@ -58,7 +65,10 @@ def configure(live_restore: bool, options: Mapping[str, Any], quiesce: Callable[
 
 
 def start(check_mode: bool) -> bool:
-    answers = [process.run(["systemctl", question, "docker.service"], timeout=60).ok for question in ("is-active", "is-enabled")]
+    answers = [
+        process.run(["systemctl", question, "docker.service"], timeout=60).ok
+        for question in ("is-active", "is-enabled")
+    ]
     if not all(answers) and not check_mode:
         systemctl("enable", "--now", "docker.service")
     return not all(answers)
@@ -76,9 +86,13 @@ def _validate(text: str) -> None:
     with tempfile.NamedTemporaryFile("w") as draft:
         draft.write(text)
         draft.flush()
-        outcome = process.run(["dockerd", "--validate", "--config-file", draft.name], timeout=60, env={"PATH": process.SYSTEM_PATH})
+        outcome = process.run(
+            ["dockerd", "--validate", "--config-file", draft.name], timeout=60, env={"PATH": process.SYSTEM_PATH}
+        )
     if not outcome.ok:
-        raise XpuciError(f"Docker rejects the settings, so nothing was changed. Correct docker_daemon_options:\n{outcome.tail(3)}")
+        raise XpuciError(
+            f"Docker rejects the settings, so nothing was changed. Correct docker_daemon_options:\n{outcome.tail(3)}"
+        )
 
 
 def _restart_with(text: bytes, previous: bytes, live_restore: bool) -> None:

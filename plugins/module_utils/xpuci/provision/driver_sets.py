@@ -41,10 +41,16 @@ def _checked(name: str, given: object) -> Files:
     files = [
         {
             "path": values.matching(
-                str(file["path"]).replace("%2B", "+"), f"A path in {subject}", _PATH, "relative, to a NAME_VERSION_amd64.deb"
+                str(file["path"]).replace("%2B", "+"),
+                f"A path in {subject}",
+                _PATH,
+                "relative, to a NAME_VERSION_amd64.deb",
             ),
             "sha256": values.matching(
-                str(file["sha256"]).lower().removeprefix("sha256:"), f"A sha256 in {subject}", "[0-9a-f]{64}", "64 digits"
+                str(file["sha256"]).lower().removeprefix("sha256:"),
+                f"A sha256 in {subject}",
+                "[0-9a-f]{64}",
+                "64 digits",
             ),
         }
         for file in given

@@ -9,11 +9,18 @@ from .. import process, store
 from ..errors import XpuciError
 
 
-def ensure(files: Sequence[Mapping[str, Any]], before_change: Callable[[], None], check_mode: bool) -> list[dict[str, str]]:
+def ensure(
+    files: Sequence[Mapping[str, Any]], before_change: Callable[[], None], check_mode: bool
+) -> list[dict[str, str]]:
     """Each has `path`, `content` (None removes it), `mode` and perhaps `validate`. Return the differences."""
     due = [file for file in files if not _is_right(file)]
     differences = [
-        {"before_header": file["path"], "after_header": file["path"], "before": _text(file) or "", "after": file["content"] or ""}
+        {
+            "before_header": file["path"],
+            "after_header": file["path"],
+            "before": _text(file) or "",
+            "after": file["content"] or "",
+        }
         for file in due
     ]
     if due and not check_mode:

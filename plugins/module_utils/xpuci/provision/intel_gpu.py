@@ -70,7 +70,9 @@ def _add_kernel(request: Request, host: Mapping[str, Any], variables: Mapping[st
     # A vendor's kernel may drive a card in spite of its number.
     if leading_numbers(host["kernel"]) >= floor or all(_drives(card) for card in host["cards"]):
         return
-    request.reboot_now = f"the {model.name} needs kernel {floor[0]}.{floor[1]} or later, and {host['kernel']} is running"
+    request.reboot_now = (
+        f"the {model.name} needs kernel {floor[0]}.{floor[1]} or later, and {host['kernel']} is running"
+    )
     images = [name.removeprefix("linux-image-").removeprefix("unsigned-") for name in host["kernel_packages"]]
     if not chosen and not any(leading_numbers(image) >= floor for image in images):
         request.packages[_KERNELS[system]] = ""

@@ -1,5 +1,6 @@
 """Signing keys, accepted by fingerprint only."""
 
+import itertools
 import shutil
 import tempfile
 from collections.abc import Collection
@@ -43,7 +44,7 @@ def _primary_keys(path: Path, home: str) -> dict[str, bool]:
     rows = [line.split(":") for line in listing.splitlines()]
     return {
         following[9]: row[1] not in ("e", "r")
-        for row, following in zip(rows, rows[1:], strict=False)
+        for row, following in itertools.pairwise(rows)
         if row[0] == "pub" and following[0] == "fpr"
     }
 

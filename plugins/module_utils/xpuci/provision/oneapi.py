@@ -11,7 +11,10 @@ from .sources import Source
 
 def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
     version = values.matching(
-        variables["oneapi_version"], "oneapi_version", r"20[0-9]{2}\.[0-9]+(\.[0-9]+(-[0-9]+)?)?", "like 2025.3 or 2025.3.2"
+        variables["oneapi_version"],
+        "oneapi_version",
+        r"20[0-9]{2}\.[0-9]+(\.[0-9]+(-[0-9]+)?)?",
+        "like 2025.3 or 2025.3.2",
     )
     series = ".".join(version.split(".")[:2])
     components = values.package_names(variables["oneapi_components"], "oneapi_components")

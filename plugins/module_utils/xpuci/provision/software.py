@@ -15,9 +15,11 @@ _FOR_SOURCES = {"gpg": "", "ca-certificates": ""}
 def ensure(
     wanted: Mapping[str, str], patterns: Sequence[str], apt: Apt, quiesce: Callable[[], None], check_mode: bool
 ) -> list[str]:
-    """`wanted` maps names to versions, "" for any. One package must match each of `patterns`. Return what was lacking."""
+    """`wanted` maps names to versions, "" for any. Some package must match each pattern. Return what lacked."""
     installed = {name: package for name, package in (packages.installed() or {}).items() if package.complete}
-    lacking = [name for name, version in wanted.items() if name not in installed or not fits(installed[name].version, version)]
+    lacking = [
+        name for name, version in wanted.items() if name not in installed or not fits(installed[name].version, version)
+    ]
     unmatched = [pattern for pattern in patterns if not any(re.fullmatch(pattern, name) for name in installed)]
     if check_mode or not (lacking or unmatched):
         return lacking + unmatched

@@ -60,7 +60,11 @@ class Wishes:
 
     def sudoers(self) -> str | None:
         rules = "".join(f"{runner.user} ALL=(ALL) NOPASSWD: ALL\n" for runner in self._runners)
-        return f"# Written by xpuci, because runner_user_sudo is set.\n{rules}" if self.variables["runner_user_sudo"] else None
+        return (
+            f"# Written by xpuci, because runner_user_sudo is set.\n{rules}"
+            if self.variables["runner_user_sudo"]
+            else None
+        )
 
     def images(self) -> list[str]:
         return settings.images(self.variables)
@@ -69,7 +73,11 @@ class Wishes:
         return _stored(config.SCHEMA, self.host()["config"])
 
     def cycle_file(self) -> str:
-        options = {name.removeprefix("job_cycle_"): self.variables[name] for name in self.variables if name.startswith("job_cycle_")}
+        options = {
+            name.removeprefix("job_cycle_"): self.variables[name]
+            for name in self.variables
+            if name.startswith("job_cycle_")
+        }
         return _stored(cycle_settings.SCHEMA, cycle_settings.parse(options).to_json())
 
     def drop_ins(self) -> list[dict[str, str]]:
@@ -77,14 +85,26 @@ class Wishes:
             return "" if node is None else f"NUMAPolicy=bind\nNUMAMask={node}\nCPUAffinity=numa\n"
 
         return [
-            {"path": str(layout.drop_in(runner.name)), "content": f"# Written by xpuci.\n[Service]\n{placement(runner.numa_node)}"}
+            {
+                "path": str(layout.drop_in(runner.name)),
+                "content": f"# Written by xpuci.\n[Service]\n{placement(runner.numa_node)}",
+            }
             for runner in self._runners
         ]
 
     def registrations(self) -> list[Registration]:
         self_update = self.variables["actions_runner_self_update"]
         return [
-            Registration(it.name, it.user, it.url or "", it.labels, it.default_labels, it.group, it.ephemeral, self_update and not it.ephemeral)
+            Registration(
+                it.name,
+                it.user,
+                it.url or "",
+                it.labels,
+                it.default_labels,
+                it.group,
+                it.ephemeral,
+                self_update and not it.ephemeral,
+            )
             for it in self._runners
         ]
 

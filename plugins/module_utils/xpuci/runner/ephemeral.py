@@ -37,5 +37,7 @@ def _drop_unused_identity(directory: Directory, name: str) -> None:
     """A drain or a reboot leaves one behind that never had a job."""
     for remote in directory.find([name]).values():
         if not remote.ephemeral or remote.online or remote.busy:
-            raise XpuciError(f"{directory.scope.url} has another runner named {name} (id {remote.id}). Remove or rename one.")
+            raise XpuciError(
+                f"{directory.scope.url} has another runner named {name} (id {remote.id}). Remove or rename one."
+            )
         directory.delete(remote.id)

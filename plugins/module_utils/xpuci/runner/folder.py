@@ -58,7 +58,9 @@ def programs(name: str) -> str:
     with contextlib.suppress(OSError), os.scandir(layout.folder(name) / "bin") as listing:
         for entry in listing:
             status = entry.stat(follow_symlinks=False)
-            entries += [(entry.name, status.st_size, int(status.st_mtime), status.st_mode)] * stat.S_ISREG(status.st_mode)
+            entries += [(entry.name, status.st_size, int(status.st_mtime), status.st_mode)] * stat.S_ISREG(
+                status.st_mode
+            )
     return hashlib.sha256(repr(sorted(entries)).encode()).hexdigest()
 
 
@@ -75,7 +77,10 @@ def read_identity(path: Path) -> dict[str, str]:
     files = {}
     with contextlib.suppress(OSError), tree.opened(path) as folder:
         for name in (*IDENTITY, *_MIGRATED):
-            with contextlib.suppress(OSError), tree.opened(name, folder, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file:
+            with (
+                contextlib.suppress(OSError),
+                tree.opened(name, folder, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file,
+            ):
                 status = os.fstat(file)
                 if stat.S_ISREG(status.st_mode) and status.st_uid == os.fstat(folder).st_uid:
                     files[name] = base64.b64encode(os.read(file, _MAX_IDENTITY_BYTES)).decode()

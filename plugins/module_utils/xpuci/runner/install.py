@@ -23,7 +23,11 @@ _REMEDIES = {
 
 
 def apply(
-    task: Mapping[str, Any], secrets: Mapping[str, str], release: Release, take_over: Sequence[str], quiesce: Callable[[], None]
+    task: Mapping[str, Any],
+    secrets: Mapping[str, str],
+    release: Release,
+    take_over: Sequence[str],
+    quiesce: Callable[[], None],
 ) -> None:
     wanted, step = Registration(**task["registration"]), Step(task["step"])
     seat = (config.load() or config.HostConfig()).seat(wanted.name)
@@ -86,7 +90,11 @@ def _register(wanted: Registration, token: str, replacing: bool, seat: config.Se
     }
     environment = login_environment(wanted.user) | seat.environment
     environment |= {f"ACTIONS_RUNNER_INPUT_{name}": value for name, value in inputs.items() if value}
-    switches = {"--replace": replacing, "--no-default-labels": not wanted.default_labels, "--disableupdate": not wanted.self_update}
+    switches = {
+        "--replace": replacing,
+        "--no-default-labels": not wanted.default_labels,
+        "--disableupdate": not wanted.self_update,
+    }
     command = [str(path / "bin/Runner.Listener"), "configure", "--unattended", *filter(switches.get, switches)]
     before = folder.read_identity(path)
     folder.write_identity(wanted.name, {})

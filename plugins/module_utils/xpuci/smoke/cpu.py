@@ -20,7 +20,9 @@ def sycl(target: Target, tools: toolchain.Toolchain, timed: bool) -> tuple[Findi
     # The CPU is listed once for each OpenCL runtime that is installed.
     if fault := transcript.fault("cpu", max(transcript.devices.count("cpu"), 1)):
         remedy = "Rerun site.yml to repair oneAPI. If the answers are wrong, test the host's memory and CPUs."
-        return checks.SYCL.failed(f"On the CPU, the SYCL kernel {fault}.", evidence=transcript.evidence, remedy=remedy), []
+        return checks.SYCL.failed(
+            f"On the CPU, the SYCL kernel {fault}.", evidence=transcript.evidence, remedy=remedy
+        ), []
     return checks.SYCL.passed("The SYCL kernel computed the right answers on the CPU."), transcript.events("sample")
 
 

@@ -23,7 +23,12 @@ def run(
     progress: Callable[[str], None] = lambda _: None,
     versions: dict[str, str] | None = None,
 ) -> Report:
-    facts = {"level": level, "cards": list(target.cards), "affinity_mask": None, "versions": versions or stack_versions()}
+    facts = {
+        "level": level,
+        "cards": list(target.cards),
+        "affinity_mask": None,
+        "versions": versions or stack_versions(),
+    }
     report = Report(facts=facts)
     session = _Session(target, level, images, progress, report)
     try:
@@ -98,7 +103,9 @@ class _Session:
 
 
 def count_cards(target: Target, present: Sequence[pci.Card]) -> Iterator[Finding]:
-    remedy = "Power-cycle the host and reseat the card. If the change is meant, set preflight_gpu_count and run site.yml."
+    remedy = (
+        "Power-cycle the host and reseat the card. If the change is meant, set preflight_gpu_count and run site.yml."
+    )
     addresses = [card.address for card in present]
     gone = [address for address in target.cards if address not in addresses]
     for address in gone:
@@ -116,7 +123,9 @@ def _diagnosis(target: Target) -> list[Finding]:
 
     runner = target.seat.name if target.seat else None
     try:
-        report = doctor.examine(Path("/"), host=target.host, runner=runner, expect_gpus=None if runner else target.expected)
+        report = doctor.examine(
+            Path("/"), host=target.host, runner=runner, expect_gpus=None if runner else target.expected
+        )
     except CannotTellError:
         return []
     return [finding for finding in report.findings if finding.status in (Status.FAIL, Status.WARN)]

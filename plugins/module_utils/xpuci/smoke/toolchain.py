@@ -36,7 +36,9 @@ LEVEL_ZERO = Recipe(
     ),
 )
 SYCL = Recipe("sycl_check", ("sycl_check.cpp", "answer.h"), ("icpx -fsycl -O1 sycl_check.cpp -o sycl_check",))
-AMX = Recipe("amx_check", ("amx_check.c", "answer.h"), ("gcc -std=gnu11 -O1 -mamx-tile -mamx-int8 amx_check.c -o amx_check",))
+AMX = Recipe(
+    "amx_check", ("amx_check.c", "answer.h"), ("gcc -std=gnu11 -O1 -mamx-tile -mamx-int8 amx_check.c -o amx_check",)
+)
 
 
 class BuildError(Exception):

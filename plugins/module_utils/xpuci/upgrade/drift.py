@@ -29,7 +29,7 @@ def damaged(names: Iterable[str]) -> list[str]:
 
 
 def _is_damaged(name: str) -> bool:
-    listing = next((path for suffix in ("", ":amd64") if (path := _INFO / f"{name}{suffix}.list").exists()), None)
+    listing = next(filter(Path.exists, (_INFO / f"{name}.list", _INFO / f"{name}:amd64.list")), None)
     if listing is None:
         return False
     installed_at, touched = listing.stat().st_ctime, False

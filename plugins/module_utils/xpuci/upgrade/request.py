@@ -73,4 +73,8 @@ def matches(name: str, globs: Sequence[str]) -> bool:
 
 def wish(request: Request, sources: Sequence[Source] = (), conflicting: Sequence[str] = ()) -> dict[str, Any]:
     """The arguments of the modules `apt_sources` and `package_set`."""
-    return {"request": asdict(request), "sources": [asdict(source) for source in sources], "conflicting": [*conflicting]}
+    return {
+        "request": asdict(request),
+        "sources": [asdict(source) for source in sources],
+        "conflicting": [*conflicting],
+    }

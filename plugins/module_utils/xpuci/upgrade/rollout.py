@@ -3,7 +3,9 @@
 from collections.abc import Collection, Mapping
 
 
-def batches(profiles: Mapping[str, str | None], online: Collection[str], due: Collection[str], size: int) -> list[list[str]]:
+def batches(
+    profiles: Mapping[str, str | None], online: Collection[str], due: Collection[str], size: int
+) -> list[list[str]]:
     """One canary, then batches of at most `size`. Where a profile has two hosts, one of them is always left online."""
     serving = set(online)
 

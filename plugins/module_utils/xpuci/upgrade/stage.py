@@ -72,11 +72,19 @@ class Staging:
         self._require_floor(own)
         files = self._known_files(own) | files
         needed = arriving | {name: own[name] for name in self.damaged if name in own}
-        files |= shelf.fetch_from_apt({name: version for name, version in needed.items() if name not in files}, self.apt)
+        files |= shelf.fetch_from_apt(
+            {name: version for name, version in needed.items() if name not in files}, self.apt
+        )
         shelf.flush(files.values())
-        target = PackageSet(request.label, request.identity, own, {}, request.links, request.pinned, request.reboot_after)
+        target = PackageSet(
+            request.label, request.identity, own, {}, request.links, request.pinned, request.reboot_after
+        )
         target.files = {name: sha256 for name, sha256 in files.items() if name in own}
-        rebooting = [f"{name} {version} takes effect at a boot" for name, version in arriving.items() if matches(name, request.reboot_after)]
+        rebooting = [
+            f"{name} {version} takes effect at a boot"
+            for name, version in arriving.items()
+            if matches(name, request.reboot_after)
+        ]
         return Plan(
             target=target,
             fallback=self._fallback(own),
@@ -97,17 +105,20 @@ class Staging:
         files = {shelf.fetch(sha256, url)[0]: sha256 for sha256, url in self.request.files.items()}
         if self.known and self.unchanged and self.known.pinned:
             moved = [name for name, version in self.known.packages.items() if self._version(name) != version]
-            files |= {name: sha256 for name, sha256 in self.known.files.items() if name in moved and shelf.is_sound(sha256)}
+            files |= {
+                name: sha256 for name, sha256 in self.known.files.items() if name in moved and shelf.is_sound(sha256)
+            }
         return files
 
     def _known_files(self, own: Mapping[str, str]) -> dict[str, str]:
-        kept = [records.known_good().get(self.role), records.previous().get(self.role)]
-        kept += [plan.target for plan in (journal.plans.values() if (journal := records.journal()) else ())]
+        journal = records.journal()
+        kept = [*records.known_good().values(), *records.previous().values()]
+        kept += [plan.target for plan in journal.plans.values()] if journal else []
         return {
             name: sha256
             for other in kept
-            for name, sha256 in (other.files.items() if other else ())
-            if other and own.get(name) == other.packages.get(name) and shelf.is_sound(sha256)
+            for name, sha256 in other.files.items()
+            if own.get(name) == other.packages.get(name) and shelf.is_sound(sha256)
         }
 
     def _choose(self, wanted: Mapping[str, str]) -> dict[str, str]:
@@ -118,7 +129,12 @@ class Staging:
             offered = [offer.version for offer in offers if self._is_eligible(name, offer)]
             version, installed = proven.get(name, wanted[name]), self._version(name)
             any_source = name in proven or not (request.origin and request.is_own(name))
-            if installed and fits(installed, version) and (any_source or installed in offered) and name not in request.newest:
+            if (
+                installed
+                and fits(installed, version)
+                and (any_source or installed in offered)
+                and name not in request.newest
+            ):
                 chosen[name] = installed
             elif fitting := [offer for offer in offered if fits(offer, version)]:
                 chosen[name] = fitting[0]
@@ -137,8 +153,12 @@ class Staging:
     def _preferences(self, moving: Mapping[str, str]) -> dict[str, str]:
         """apt takes the newest of each dependency from any source, unless it is told otherwise."""
         family = self.apt.offers(name for name in self.request.owns if "*" not in name) if self.request.origin else {}
-        eligible = {name: [it.version for it in offers if self._is_eligible(name, it)] for name, offers in family.items()}
-        return {name: versions[0] for name, versions in eligible.items() if versions} | self.apt.exact_dependencies(moving)
+        eligible = {
+            name: [it.version for it in offers if self._is_eligible(name, it)] for name, offers in family.items()
+        }
+        return {name: versions[0] for name, versions in eligible.items() if versions} | self.apt.exact_dependencies(
+            moving
+        )
 
     def _own_packages(self, named: Mapping[str, str], removed: list[str]) -> dict[str, str]:
         after = {name: package.version for name, package in self.installed.items() if name not in removed} | dict(named)

@@ -27,7 +27,9 @@ def install(plans: Iterable[Plan], apt: Apt) -> None:
                 files[name] = shelf.path(sha256)
         remove += [name for name in plan.remove if name in installed]
         # First, so that a run that is cut short still owes it.
-        records.owe_reboot([f"{name} takes effect at a boot" for name in files if matches(name, plan.target.reboot_after)])
+        records.owe_reboot(
+            [f"{name} takes effect at a boot" for name in files if matches(name, plan.target.reboot_after)]
+        )
     if any(name.startswith("linux-image-") for name in files):
         # So that `apt autoremove` leaves the kernel that is known to boot.
         apt.mark("manual", [name for name in installed if name.endswith(f"-{kernel_release(Path('/'))}")])
@@ -39,13 +41,17 @@ def install(plans: Iterable[Plan], apt: Apt) -> None:
 def reverse(plan: Plan) -> Plan | None:
     if (old := plan.fallback) is None:
         return None
-    return Plan(target=old, fallback=plan.target, remove=[name for name in plan.target.packages if name not in old.packages])
+    return Plan(
+        target=old, fallback=plan.target, remove=[name for name in plan.target.packages if name not in old.packages]
+    )
 
 
 def _settle(plans: list[Plan], apt: Apt) -> None:
     installed = packages.installed() or {}
     pinned = {name for plan in plans if plan.target.pinned for name in plan.target.packages}
-    freed = {name for plan in plans if plan.fallback and plan.fallback.pinned for name in plan.fallback.packages} - pinned
+    freed = {
+        name for plan in plans if plan.fallback and plan.fallback.pinned for name in plan.fallback.packages
+    } - pinned
     apt.mark("hold", [name for name in pinned if not installed[name].held])
     apt.mark("unhold", [name for name in freed if name in installed and installed[name].held])
     for link, target in (entry for plan in plans for entry in plan.target.links.items()):

@@ -62,7 +62,12 @@ class Transaction:
         """Go on until there is a verdict, or until the host has to reboot."""
         if (journal := records.journal()) is None:
             return Outcome("unchanged")
-        steps = {"installing": self._install, "judging": self._judge, "restoring": self._restore, "verifying": self._verify}
+        steps = {
+            "installing": self._install,
+            "judging": self._judge,
+            "restoring": self._restore,
+            "verifying": self._verify,
+        }
         while True:
             if journal.phase in ("judging", "verifying") and (reasons := records.reboot_owed()):
                 return Outcome("reboot", "; ".join(reasons))
@@ -96,7 +101,9 @@ class Transaction:
         found = self._verdict(journal) if self._can_judge else {"problems": []}
         if not found["problems"]:
             self._commit(journal)
-            return Outcome("proven", ", ".join(f"{role}: {plan.target.name}" for role, plan in journal.plans.items()), found)
+            return Outcome(
+                "proven", ", ".join(f"{role}: {plan.target.name}" for role, plan in journal.plans.items()), found
+            )
         if journal.baseline is None:
             # There is nothing to go back to. Each runner's own check keeps it offline for as long as it fails.
             self._close()
@@ -118,12 +125,20 @@ class Transaction:
         if problems and was_healthy:
             return self._hold(journal, problems)
         self._close()
-        ending = "It failed before the change too, and still does." if problems else "It passed its check, and takes jobs again."
-        return Outcome("rolled-back", f"{_rejected(journal)}\nThe host was rolled back. {ending}", journal.rejection or {})
+        ending = (
+            "It failed before the change too, and still does."
+            if problems
+            else "It passed its check, and takes jobs again."
+        )
+        return Outcome(
+            "rolled-back", f"{_rejected(journal)}\nThe host was rolled back. {ending}", journal.rejection or {}
+        )
 
     def _hold(self, journal: Journal, problems: list[str]) -> Outcome:
         before, after = ((journal.rejection or {}).get(side, {}).get("kernel") for side in ("before", "after"))
-        remedy = f"Boot the previous kernel, {before}, which is still installed" if before != after else "Mend the cause"
+        remedy = (
+            f"Boot the previous kernel, {before}, which is still installed" if before != after else "Mend the cause"
+        )
         reason = f"An upgrade failed, and so did its rollback: {problems[0]} {remedy}, then rerun site.yml."
         quarantine.hold_host(reason)
         self._close()

@@ -14,7 +14,9 @@ def judge(check: Callable[[], Report], baseline: Mapping[str, Any] | None, limit
 
     def attempt() -> tuple[Report, list[dict[str, Any]]]:
         report = check()
-        return report, measure.compare(before.get("measurements", []), report.facts.get("measurements", []), limit_percent)
+        return report, measure.compare(
+            before.get("measurements", []), report.facts.get("measurements", []), limit_percent
+        )
 
     report, rows = attempt()
     if report.healthy and any(row["slower"] for row in rows):
@@ -33,9 +35,9 @@ def problems(report: Report) -> list[str]:
     if report.healthy:
         return []
     findings = report.failures or [finding for finding in report.findings if finding.status == "skip"]
-    # Cards that fail alike have one remedy.
-    remedies = list(dict.fromkeys(finding.remedy for finding in findings if finding.remedy))[:1]
-    return [*(finding.summary for finding in findings), *remedies] or ["Nothing could be checked."]
+    # The first is the cause, where the doctor found one.
+    details = [text for finding in findings[:1] for text in (finding.evidence, finding.remedy) if text]
+    return [*(finding.summary for finding in findings), *details] or ["Nothing could be checked."]
 
 
 def table(verdict: Mapping[str, Any]) -> str:

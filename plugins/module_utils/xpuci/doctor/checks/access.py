@@ -46,15 +46,18 @@ def _user(user: User, accounts: Accounts, nodes: dict[str, Node]) -> Finding:
     gid = _group_of(node, accounts)
     group = "render" if gid is None else accounts.group_name(gid)
     if gid == 0 or node.mode & 0o060 != 0o060:
-        remedy = "Restore udev's rule that gives the nodes to the group render with mode 0660, and run `udevadm trigger`."
+        remedy = (
+            "Restore udev's rule that gives the nodes to the group render with mode 0660, and run `udevadm trigger`."
+        )
     elif group.isdecimal():
         remedy = f"No group has the node's id. In a container, pass `--group-add {gid}`; else run `udevadm trigger`."
     else:
         remedy = f"Run `usermod --append --groups {group} {user.name}` and log in again, or rerun site.yml."
+    own = ", ".join(map(accounts.group_name, sorted(user.gids)))
     only_at_console = ", except while logged in at the console" * (user.uid in node.acl_uids)
     return USER.failed(
         f"{user.name} may not open /dev/dri/{name}{only_at_console}: it needs the group {group}.",
-        evidence=f"mode {node.mode:04o}, group {group}; the user has {', '.join(map(accounts.group_name, sorted(user.gids)))}",
+        evidence=f"mode {node.mode:04o}, group {group}; the user has {own}",
         remedy=remedy,
     )
 
@@ -69,7 +72,7 @@ def _process(process: Process, accounts: Accounts, nodes: dict[str, Node]) -> Fi
     return PROCESS.failed(
         f"Process {process.pid} ({process.name}) lacks the group {', '.join(map(accounts.group_name, gids))}.",
         evidence=f"its group ids: {' '.join(map(str, sorted(process.gids)))}",
-        remedy=f"A process keeps the groups that it started with: restart it. Give a container `--group-add {gids[0]}`.",
+        remedy=f"A process keeps the groups it started with: restart it. Give a container `--group-add {gids[0]}`.",
     )
 
 

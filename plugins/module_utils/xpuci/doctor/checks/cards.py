@@ -55,7 +55,9 @@ def _present(host: Snapshot) -> Iterator[Finding]:
     wanted = {card for seat in host.seats for card in config.cards_of(seat)} or set(config.cards) if config else set()
     if gone := sorted(wanted - set(found)):
         for address in gone:
-            yield PRESENT.failed(f"Card {address} is gone from the PCI bus.", device=address, evidence=listed, remedy=remedy)
+            yield PRESENT.failed(
+                f"Card {address} is gone from the PCI bus.", device=address, evidence=listed, remedy=remedy
+            )
     elif expected and len(found) != expected:
         summary = f"The PCI bus has {len(found)} discrete Intel GPUs, and should have {expected}."
         yield PRESENT.failed(summary, evidence=listed, remedy=remedy)
@@ -91,7 +93,7 @@ def _firmware(host: Snapshot, gpu: Gpu) -> Finding | None:
             f"Card {gpu}: its GuC firmware {'did not load' if refusal else 'is not installed'}.",
             device=gpu.address,
             evidence=refusal or f"No /lib/firmware/{family.firmware_glob if family else ''}",
-            remedy="Install a current linux-firmware (firmware-intel-graphics on Debian), rebuild the initramfs and reboot.",
+            remedy="Update linux-firmware (firmware-intel-graphics on Debian) and the initramfs, and reboot.",
         )
     loaded = history.quote(host, gpu.address, Kind.GUC)
     version = "".join(re.findall(r"version ([0-9.]+[0-9])", loaded)[-1:])
@@ -107,13 +109,18 @@ def _firmware(host: Snapshot, gpu: Gpu) -> Finding | None:
         summary = f"Card {gpu} runs older GuC firmware than the kernel recommends."
         return FIRMWARE.warned(summary, device=gpu.address, evidence=advice, remedy="Upgrade the firmware package.")
     if version or files:
-        return FIRMWARE.passed(f"GuC {version} is loaded." if version else "GuC firmware is installed.", device=gpu.address)
+        return FIRMWARE.passed(
+            f"GuC {version} is loaded." if version else "GuC firmware is installed.", device=gpu.address
+        )
     return None
 
 
 def _health(host: Snapshot, gpu: Gpu) -> Finding | None:
     troubles = {
-        "is in survivability mode": ((Kind.SURVIVABILITY,), f"{_POWER_CYCLE} If it stays so, flash the card's firmware."),
+        "is in survivability mode": (
+            (Kind.SURVIVABILITY,),
+            f"{_POWER_CYCLE} If it stays so, flash the card's firmware.",
+        ),
         "has dropped off the bus": ((Kind.LOST,), f"{_POWER_CYCLE} Reseat the card and its power cables."),
         "is wedged": ((Kind.WEDGED, Kind.WEDGED_AT_START, Kind.RESET_FAILED), "Rebind its driver, or reboot the host."),
     }
@@ -147,11 +154,19 @@ def _driver(host: Snapshot, gpu: Gpu) -> Finding | None:
 def _why_unbound(host: Snapshot, gpu: Gpu, module: str, failure: str) -> tuple[str, str, str]:
     barring = rf"nomodeset|(?:blacklist|install)[ =](?:\S*,)?{module}\b|{module}\.(?:modeset=0|force_probe=\S*!)"
     if settings := [setting for setting in host.driver_settings if re.search(barring, setting)]:
-        return f": {module} is switched off", "\n".join(settings), "Remove that setting, rebuild the initramfs and reboot."
+        return (
+            f": {module} is switched off",
+            "\n".join(settings),
+            "Remove that setting, rebuild the initramfs and reboot.",
+        )
     if unsigned := history.quote(host, NO_DEVICE, Kind.UNSIGNED):
         return ": Secure Boot rejects the module", unsigned, "Enrol the DKMS key with `mokutil --import`, and reboot."
     if mismatch := history.quote(host, NO_DEVICE, Kind.MODULE_FAILED):
-        return ": the module does not fit the kernel", mismatch, "Rebuild the DKMS module, or remove it if the card needs none."
+        return (
+            ": the module does not fit the kernel",
+            mismatch,
+            "Rebuild the DKMS module, or remove it if the card needs none.",
+        )
     if gpu.bar_bytes == 0:
         return ": its memory got no address", failure, 'Turn on "Above 4G Decoding" in the firmware set-up.'
     package = "intel-i915-dkms" if gpu.model and gpu.model.family.dkms else "a kernel that supports the card"
@@ -207,7 +222,7 @@ def _by_path(host: Snapshot, gpu: Gpu) -> Finding | None:
     return BY_PATH.warned(
         f"/dev/dri/by-path/{link} is missing or stale, so oneCCL cannot start on card {gpu}.",
         device=gpu.address,
-        remedy="Mount /dev/dri/by-path into the container, as `xpuci docker-args` does. On a host, run `udevadm trigger`.",
+        remedy="Mount /dev/dri/by-path into a container, as `xpuci docker-args` does. Else run `udevadm trigger`.",
     )
 
 
@@ -246,9 +261,9 @@ def _peer_path(host: Snapshot) -> Finding:
     refusal = history.quote(host, NO_DEVICE, Kind.PEER_REFUSED)
     if refusal or (bridge and bridge not in known.PEER_HOST_BRIDGES and crosses_host_bridge):
         return PEER_PATH.warned(
-            "Copies between the cards cross a bridge that Linux does not allow for them. They may fail or arrive corrupt.",
+            "Copies between the cards cross a bridge that Linux does not allow. They may fail or arrive corrupt.",
             evidence=refusal or f"host bridge 8086:{bridge:04x}",
-            remedy="Run `xpuci smoke`, which checks such copies. Put the cards behind one switch with ACS redirect off.",
+            remedy="`xpuci smoke` checks such copies. Put the cards behind one switch with ACS redirect off.",
         )
     if bridge is None:
         return PEER_PATH.skipped("The host bridge is not one of Intel's, or is not shown.")

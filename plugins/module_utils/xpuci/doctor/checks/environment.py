@@ -9,9 +9,15 @@ from ..probe.snapshot import Snapshot
 from ..probe.stack import View
 from .stack import dotted
 
-LIBRARIES = Check("environment.libraries", "No stray copy shadows the loader, the driver or a libstdc++ that they need.")
-ONEAPI = Check("environment.oneapi", "oneAPI's libraries are not on the search path, where they break PyTorch's wheels.")
-SYCL_PATH = Check("environment.sycl-path", "A set LD_LIBRARY_PATH does not leave out a Python environment's SYCL runtime.")
+LIBRARIES = Check(
+    "environment.libraries", "No stray copy shadows the loader, the driver or a libstdc++ that they need."
+)
+ONEAPI = Check(
+    "environment.oneapi", "oneAPI's libraries are not on the search path, where they break PyTorch's wheels."
+)
+SYCL_PATH = Check(
+    "environment.sycl-path", "A set LD_LIBRARY_PATH does not leave out a Python environment's SYCL runtime."
+)
 SELECTION = Check("environment.selection", "No mask, device selector or null driver hides the cards.")
 
 # Loaders that are built on Ubuntu 22.04 or later need at least GLIBCXX_3.4.30.
@@ -90,7 +96,9 @@ def _selection(host: Snapshot, view: View) -> Finding | None:
         name, effect = "ZE_ENABLE_NULL_DRIVER", "puts a driver that computes nothing in front of the cards"
     elif devices and any(index >= devices for index in masked):
         name, effect = "ZE_AFFINITY_MASK", f"names a device that the host, with {devices}, does not have"
-    elif selector and (re.search(r"!level_zero:(\*|gpu)", selector) or not re.search(r"(^|;)(!|(level_zero|\*):(?!cpu))", selector)):
+    elif selector and (
+        re.search(r"!level_zero:(\*|gpu)", selector) or not re.search(r"(^|;)(!|(level_zero|\*):(?!cpu))", selector)
+    ):
         name, effect = "ONEAPI_DEVICE_SELECTOR", "keeps SYCL off Level Zero GPUs"
     else:
         return None

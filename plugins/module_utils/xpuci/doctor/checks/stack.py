@@ -15,7 +15,9 @@ COMPLETE = Check("stack.complete", "The Level Zero loader, the GPU driver and it
 MATCHED = Check("stack.matched", "The runtime gets the IGC that it was released with, and exact dependencies hold.")
 RUNTIME = Check("stack.runtime", "The compute runtime is new enough for the cards and for the kernel.")
 LOADER = Check("stack.loader", "The Level Zero loader has every function that the SYCL runtime calls.")
-FAULTS = Check("stack.known-faults", "The runtime is not a build that is known to fail on such a host, and has not crashed.")
+FAULTS = Check(
+    "stack.known-faults", "The runtime is not a build that is known to fail on such a host, and has not crashed."
+)
 PINNED = Check("stack.pinned", "The installed driver set is the one that last proved itself.")
 
 _PARTS = {
@@ -48,7 +50,9 @@ def _complete(host: Snapshot) -> Finding:
     stack, whole = host.stack, host.observed.whole
     if not (whole or stack.any_gpu_software or stack.lists_every_package):
         return COMPLETE.skipped("The host's files show neither packages nor libraries.")
-    found = {part for view in stack.views if view.environment.in_force for part in view.libraries} | set(stack.libraries)
+    found = {part for view in stack.views if view.environment.in_force for part in view.libraries} | set(
+        stack.libraries
+    )
     found |= set() if whole else {part for part in _PARTS if stack.package(part)}
     # An excerpt of a host seldom bothers with IGC.
     needed = [part for part in _PARTS if part != "igc" or whole or stack.lists_every_package]
@@ -58,7 +62,9 @@ def _complete(host: Snapshot) -> Finding:
         return COMPLETE.failed(f"The host lacks {' and '.join(missing)}.", evidence=evidence, remedy=_REINSTALL)
     if broken := [name for name, package in packages.items() if not package.complete]:
         summary = f"The install of {', '.join(broken)} stopped half-way."
-        return COMPLETE.failed(summary, evidence=evidence, remedy="Run `apt-get install --fix-broken`, or rerun site.yml.")
+        return COMPLETE.failed(
+            summary, evidence=evidence, remedy="Run `apt-get install --fix-broken`, or rerun site.yml."
+        )
     return COMPLETE.passed("Loader, driver and graphics compiler are installed.", evidence=evidence)
 
 
@@ -86,7 +92,9 @@ def _matched(host: Snapshot) -> Finding | None:
                 remedy=f"Take any other IGC off LD_LIBRARY_PATH and out of /usr/local/lib. {_REINSTALL}",
             )
     if (opencl := stack.version("opencl")[2:3]) and opencl != (build,):
-        summary = f"The Level Zero driver is build {build}, and the OpenCL driver build {opencl[0]}. They share one IGC."
+        summary = (
+            f"The Level Zero driver is build {build}, and the OpenCL driver build {opencl[0]}. They share one IGC."
+        )
         return MATCHED.warned(summary, remedy=_REINSTALL)
     return MATCHED.passed("The parts of the driver set belong together.")
 
@@ -149,7 +157,8 @@ def _faults(host: Snapshot) -> Finding | None:
     signs = [*crashes[-2:], *(line for gpu in host.gpus for line in history.recent_faults(host, gpu)[-2:])]
     remedy = "Pin another driver set with level_zero_version, and do not follow a rolling repository."
     if battlemages and build == known.BUILD_CRASHING_BATTLEMAGE:
-        summary = f"Runtime build {build} {'is crashing' if signs else 'has been reported to crash'} under load on Arc B cards."
+        behaviour = "is crashing" if signs else "has been reported to crash"
+        summary = f"Runtime build {build} {behaviour} under load on Arc B cards."
         return (FAULTS.failed if signs else FAULTS.warned)(summary, evidence="\n".join(signs), remedy=remedy)
     if crashes:
         return (FAULTS.failed if _moved(host) else FAULTS.warned)(

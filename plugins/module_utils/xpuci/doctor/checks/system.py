@@ -22,7 +22,9 @@ def judge(host: Snapshot) -> Iterator[Finding]:
     yield _amx(host)
     yield _reboot(host.reboot_reasons)
     yield _docker(host.observed.docker)
-    yield from [_disk(path, *space) for path, space in host.observed.disks.items()] or [DISK.skipped("No disk is shown.")]
+    yield from [_disk(path, *space) for path, space in host.observed.disks.items()] or [
+        DISK.skipped("No disk is shown.")
+    ]
     yield _clock(host.observed.clock_synchronised)
 
 

@@ -73,13 +73,15 @@ def of_start_up_files(tree: Tree, *, whole: bool, in_force: bool) -> list[Enviro
     """Read assignments without running anything. What a login would get from all the files is one environment."""
     variables: dict[str, str] = {}
     sources, seen = [], False
-    for path in (path for pattern in _SYSTEM_FILES + (() if whole else _PERSONAL_FILES) for path in _glob(tree, pattern)):
+    for path in (
+        path for pattern in _SYSTEM_FILES + (() if whole else _PERSONAL_FILES) for path in _glob(tree, pattern)
+    ):
         text = tree.text(path, _settings_only)
         seen = seen or text is not None
         sources += [f"/{path}"] if text else []
         for name, value in _ASSIGNMENT.findall(text or ""):
             variables[name] = re.sub(r"\$\{?(\w+)\}?", lambda match: variables.get(match[1], ""), value)[:4096]
-        variables.update({SOURCED: script for script in _SOURCING.findall(text or "")})
+        variables.update((SOURCED, script) for script in _SOURCING.findall(text or ""))
     return [Environment(", ".join(sources) or "start-up files", variables, in_force)] if seen else []
 
 

@@ -62,7 +62,7 @@ def _journal() -> bytes:
 def _ring_buffer() -> bytes:
     """Read /dev/kmsg, and give its records the form that dmesg prints."""
     records = bytearray()
-    with contextlib.suppress(OSError), open(os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as ring:
+    with contextlib.suppress(OSError), os.fdopen(os.open("/dev/kmsg", os.O_RDONLY | os.O_NONBLOCK), "rb", 0) as ring:
         while len(records) < _MAX_RING_BYTES and (record := ring.read(8192)):
             records += record
     return _RECORD_HEADER.sub(lambda match: b"[%12.6f] " % (int(match[1]) / 1e6), bytes(records))

@@ -75,7 +75,9 @@ def take(
     pci = bus.read(tree, whole=seen.whole)
     gpus = _gpus_to_judge(pci, log, host, seats if seen.runner else [], expect_gpus)
 
-    names = [seen.user] if seen.user else [seat.user for seat in seats] or ([] if seen.whole else users.unit_users(tree))
+    names = (
+        [seen.user] if seen.user else [seat.user for seat in seats] or ([] if seen.whole else users.unit_users(tree))
+    )
     gids = [node.gid for node in (seen.nodes or {}).values() if node.gid is not None]
     accounts = users.read_accounts(tree, names, gids)
     if user and accounts and user not in accounts.users:

@@ -22,11 +22,20 @@ LIBRARIES = {
     "libstdc++": ("libstdc++.so.6",),
 }
 # In the order in which the dynamic linker's cache lists them.
-SYSTEM_FOLDERS = ("usr/local/lib", "usr/local/lib64", "usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu", "usr/lib64", "usr/lib")
+SYSTEM_FOLDERS = (
+    "usr/local/lib",
+    "usr/local/lib64",
+    "usr/lib/x86_64-linux-gnu",
+    "lib/x86_64-linux-gnu",
+    "usr/lib64",
+    "usr/lib",
+)
 GPU_PACKAGE = re.compile(r"libze|level-zero|libig[cd]|intel-(?:igc|opencl|ocloc|level-zero|gmm)")
 # A database without these is an excerpt.
 _ESSENTIAL = ("dpkg", "libc6", "base-files")
-_OTHER_PACKAGE = re.compile(r"intel-(?:oneapi-compiler|i915|fw|xe)|(?:linux-)?firmware|libstdc\+\+6|libc6$|dpkg$|base-files$")
+_OTHER_PACKAGE = re.compile(
+    r"intel-(?:oneapi-compiler|i915|fw|xe)|(?:linux-)?firmware|libstdc\+\+6|libc6$|dpkg$|base-files$"
+)
 _FIELDS = lines_like(r"(?:Package|Status|Version|Architecture|Depends):.*")
 _ADAPTER = "libur_adapter_level_zero*.so.0"
 _COMPILERS = (str(paths.COMPILER_LINK), "/opt/intel/oneapi/compiler/latest")
@@ -109,7 +118,10 @@ def _packages(tree: Tree) -> dict[str, Package] | None:
     # A stanza without a state, or an installed package without a version, was cut short.
     cut_short = any(
         not re.search(r"^Status: \S+ \S+ \S+", stanza, re.MULTILINE)
-        or (re.search(r"^Status:.* installed", stanza, re.MULTILINE) and not re.search(r"^Version: *[0-9]", stanza, re.MULTILINE))
+        or (
+            re.search(r"^Status:.* installed", stanza, re.MULTILINE)
+            and not re.search(r"^Version: *[0-9]", stanza, re.MULTILINE)
+        )
         for stanza in text.split("\n\n")
     )
     if cut_short:
@@ -137,7 +149,9 @@ def _libraries(tree: Tree, folders: list[str], preloaded: tuple[str, ...] = ()) 
 
 def _copies(tree: Tree, folder: str, name: str) -> list[str]:
     """The library's link first. A capture may have kept only the file that it pointed to, or made it a copy."""
-    names = [copy for copy in tree.names(folder, f"{name}*") if re.fullmatch(r"(?:\.[0-9][0-9.+]*)?", copy[len(name) :])]
+    names = [
+        copy for copy in tree.names(folder, f"{name}*") if re.fullmatch(r"(?:\.[0-9][0-9.+]*)?", copy[len(name) :])
+    ]
     if name in names and tree.link_target(f"{folder}/{name}"):
         return [name] if tree.exists(f"{folder}/{name}") else []
     return sorted(names, key=lambda copy: leading_numbers(copy.rpartition(".so.")[2]), reverse=True)
@@ -159,7 +173,9 @@ def _sycl(tree: Tree, folder: str) -> SyclRuntime | None:
     release = re.search(r"/compiler/(20[0-9]{2}\.[0-9]+)/lib$", f"/{tree.real(folder)}")
     sites = [f"{folder}/{python}/site-packages" for python in tree.peek(folder, "python3*")]
     wheels = [name for site in sites for name in tree.names(site, "intel_sycl_rt-*")]
-    if not (adapters or release or wheels or tree.names(folder, "libur_loader.so*") or tree.names(folder, "libsycl.so*")):
+    if not (
+        adapters or release or wheels or tree.names(folder, "libur_loader.so*") or tree.names(folder, "libsycl.so*")
+    ):
         return None
     version = leading_numbers(release[1] if release else wheels[0].partition("-")[2] if wheels else "")
     contents = [content for name in adapters if (content := symbols.read(tree, f"{folder}/{name}"))]

@@ -60,12 +60,16 @@ def read_accounts(tree: Tree, wanted: Sequence[str], gids: Sequence[int]) -> Acc
     if passwd is None or group is None:
         return None
     accounts = _parse_accounts(passwd, group)
-    tree.garbled |= {path for path, read in (("etc/passwd", accounts.users), ("etc/group", accounts.groups)) if not read}
+    tree.garbled |= {
+        path for path, read in (("etc/passwd", accounts.users), ("etc/group", accounts.groups)) if not read
+    }
     return accounts if accounts.users and accounts.groups else None
 
 
 def read_process(tree: Tree, pid: str) -> Process | None:
-    fields = dict(line.split(":", 1) for line in (tree.text(f"proc/{pid}/status", _STATUS_LINES) or "").split("\n") if line)
+    fields = dict(
+        line.split(":", 1) for line in (tree.text(f"proc/{pid}/status", _STATUS_LINES) or "").split("\n") if line
+    )
     uids, gids, groups = (re.findall(_NUMBER, fields.get(name, "")) for name in ("Uid", "Gid", "Groups"))
     if not uids or "Groups" not in fields:
         return None
@@ -101,7 +105,9 @@ def _look_up(wanted: Sequence[str], gids: Sequence[int]) -> tuple[str, str]:
 def _without_secrets(text: str) -> str:
     """Drop the password field, and the full name and home of a passwd line."""
     rows = [line.strip().split(":") for line in text.split("\n")]
-    return "\n".join(":".join([row[0], "x", *row[2:4], *(["", "", row[6]] if row[6:] else [])]) for row in rows if row[2:])
+    return "\n".join(
+        ":".join([row[0], "x", *row[2:4], *(["", "", row[6]] if row[6:] else [])]) for row in rows if row[2:]
+    )
 
 
 def _parse_accounts(passwd: str, group: str) -> Accounts:

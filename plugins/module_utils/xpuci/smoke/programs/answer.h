@@ -13,7 +13,7 @@ static inline unsigned answer(unsigned input) {
   return scramble(input) ^ (unsigned)((float)(input & 1023u) * 3.0f + 1.0f);
 }
 
-#ifndef __OPENCL_VERSION__
+#ifndef __OPENCL_C_VERSION__
 #include <stdio.h>
 
 static inline void fill_inputs(unsigned *inputs, unsigned seed) {
