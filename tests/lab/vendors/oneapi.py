@@ -79,6 +79,9 @@ def _compiler():
     programs = [f"bin/{name}" for name in _PROGRAMS.split()] + [f"bin/compiler/{name}" for name in _TOOLS.split()]
     chosen = _select(f"{' '.join(programs)} lib/* include/* opt/*", also_without=_OWN_PACKAGES)
     files = {f"{home}/{path.replace('intel-ocl-cpu/', '')}": file for path, file in chosen.items()}
+    # Intel's own package has the OpenCL headers. conda-forge's leaves them to another.
+    headers = deb.read_files(debian.package("opencl-c-headers"))
+    files |= {f"{home}/include/CL/{Path(path).name}": data for path, data in headers.items() if path.endswith(".h")}
     files |= {
         f"{home}/lib/libOpenCL.so.1": _debian_library("ocl-icd-libopencl1", "libOpenCL.so.1"),
         f"{home}/lib/libOpenCL.so": Link("libOpenCL.so.1"),
