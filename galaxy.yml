@@ -4,6 +4,7 @@ name: runners
 version: 0.1.0
 description: Turns Intel GPU and Xeon servers into self-hosted GitHub Actions runners that prove their hardware before every job.
 readme: README.md
+repository: https://github.com/your-org/xpuci
 authors:
   - The xpuci maintainers
 license:

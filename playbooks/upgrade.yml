@@ -88,7 +88,7 @@
     - name: The rollout goes on only if every earlier host is proven
       ansible.builtin.meta: end_play
       when: >-
-        ansible_play_hosts_all[:ansible_play_hosts_all.index(ansible_play_batch[0])]
+        ansible_play_hosts_all[: ansible_play_hosts_all.index(ansible_play_batch[0])]
         | map('extract', hostvars, ['_xpuci_upgrade', 'state']) | reject('in', ['proven', 'unchanged']) | list | length > 0
 
     - name: Upgrade

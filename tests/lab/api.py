@@ -137,6 +137,13 @@ class Lab:
         """Run a playbook to its end. It takes the options of `start_playbook`."""
         return self.start_playbook(*arguments, **options).wait(check, timeout)
 
+    def refusal(self, *arguments, **options):
+        """Run a playbook that must fail, and return what it said."""
+        run = self.playbook(*arguments, check=False, **options)
+        if run.returncode == 0:
+            raise LabError(f"ansible-playbook should have failed:\n{run.output[-3000:]}")
+        return run.text
+
     def start_playbook(self, *arguments, limit=None, variables=None, env=None):
         arguments = ["--inventory", self.inventory, *arguments]
         arguments += ["--limit", str(limit)] if limit else []

@@ -68,6 +68,29 @@ class Host:
     def exists(self, path):
         return self.run(f"[ ! -e {shlex.quote(str(path))} ] || echo yes").stdout != ""
 
+    def xpuci(self, arguments, **options):
+        """Return the tool's JSON report, with its exit status as `exit`."""
+        done = self.run(f"xpuci {arguments} --json", check=False, **options)
+        if not done.stdout:
+            raise LabError(f"{self.name}: `xpuci {arguments}` printed no report:\n{done.stderr}")
+        return {**json.loads(done.stdout), "exit": done.returncode}
+
+    def runner(self, name=None):
+        return self.xpuci(f"status --runner {name or self.name}")["facts"]["runners"][0]
+
+    def wait_for_state(self, state, name=None, reason="", timeout=180):
+        def reached():
+            found = self.runner(name)
+            return found["state"] == state and reason in found["reason"] and found
+
+        journal = f"journalctl --unit xpuci-runner@{name or self.name} --lines 30"
+        return wait_for(reached, lambda: f"{state} {reason}: {self.runner(name)}\n{self.run(journal).stdout}", timeout)
+
+    def version(self, package):
+        """Return "" for a package that is not installed."""
+        listing = self.run(f"dpkg-query -W -f '${{db:Status-Status}} ${{Version}}' {package}", check=False).stdout
+        return listing.removeprefix("installed ") if listing.startswith("installed ") else ""
+
     def load_image(self, name=images.WITH_DRIVER):
         """Put one of the lab's job images into the host's own Docker."""
         if self.run(f"docker image inspect {name}", check=False).returncode:

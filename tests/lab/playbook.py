@@ -37,6 +37,11 @@ class Run:
         return f"<exit {self.returncode}, changed {self.changed_tasks}, ending {self.output[-600:]!r}>"
 
     @property
+    def text(self):
+        """The output on one line, since Ansible folds long messages."""
+        return " ".join(self.output.split())
+
+    @property
     def recap(self):
         return {host: Counts(*map(int, counts)) for host, *counts in _RECAP.findall(self.output)}
 

@@ -89,7 +89,8 @@ def _write_intel(out):
         bundles = [_bundle("intel-gpu-compute", release, runtime), _bundle("intel-gpu-compute-dev", release, packages)]
         suites[f"intel-omix/{release}"] = [*packages, *bundles, *_tools()]
     for suite, packages in suites.items():
-        _write_suite(out / "gpu/ubuntu", f"{CODENAME}/{suite}", "unified", packages, "Intel(R) Corporation")
+        codename = "jammy" if suite.endswith(catalogue.OLD_LTS_RELEASE) else CODENAME
+        _write_suite(out / "gpu/ubuntu", f"{codename}/{suite}", "unified", packages, "Intel(R) Corporation")
 
 
 def _write_ppa(out):

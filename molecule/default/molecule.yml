@@ -1,0 +1,4 @@
+---
+scenario:
+  name: default
+  test_sequence: [create, check, converge, idempotence, verify, destroy]

@@ -1,0 +1,70 @@
+"""A rerun repairs what has drifted, and keeps its secrets."""
+
+import json
+
+from lab import machine
+from lab.api import HostSpec
+from lab.github import API_TOKEN
+from xpuci.hardware import cpu
+
+DAMAGE = """
+set -e
+apt-mark unhold libze1
+rm /usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1 /etc/xpuci/compiler /usr/local/lib/xpuci/job-cycle/job-started.sh
+echo broken >>/usr/bin/ocloc
+rm /opt/xpuci/runners/bmg-01/{.runner,bin/Runner.Worker.dll}
+gpasswd --delete gha-runner render
+echo '{"debug": true}' >/etc/docker/daemon.json
+echo '# edited' >>/etc/systemd/system/xpuci-runner@.service
+systemctl disable --now xpuci-runner@bmg-01
+echo junk >/usr/local/bin/xpuci
+"""
+
+
+def test_drift_is_repaired_with_no_credential_and_no_vendor(lab):
+    host, before = lab["bmg-01"], lab.github.runner("bmg-01")
+    host.run(DAMAGE)
+    lab.mirror.hide("/releases/*")
+    lab.playbook("site.yml", limit=host, env={"GITHUB_TOKEN": None})
+    lab.mirror.restore()
+    job = lab.github.run(["sglang-bmg"], ["id -nG | grep -w render"])
+    assert (job.result, job.runner_id) == ("succeeded", before.id)
+    assert host.run("dpkg --verify intel-ocloc libze-intel-gpu1").stdout == ""
+    assert "libze1" in host.run("apt-mark showhold").stdout.split()
+    assert json.loads(host.read("/etc/docker/daemon.json")).items() >= {"debug": True, "live-restore": True}.items()
+    assert host.infra.service("xpuci-runner@bmg-01").is_enabled
+
+
+def test_no_token_shows_in_output_journal_ps_or_on_disk(lab):
+    host = lab["gnr-01"]
+    lab.github.delete_runner("gnr-01")
+    host.run("systemd-run --unit=watch sh -c 'while sleep 0.05; do ps -eww -o args; done >/run/commands'")
+    run = lab.playbook("site.yml", "-vvv", "--diff", limit=host)
+    host.run("systemctl stop watch")
+    assert lab.github.wait_for_runner("gnr-01")
+    assert "Runner.Listener configure" in host.read("/run/commands")
+    secrets = lab.github.secrets()
+    assert API_TOKEN in secrets
+    assert len(secrets) > 1
+    journal = host.run("journalctl --all --output=verbose").stdout
+    assert not [secret for secret in secrets if secret in run.output + journal]
+    places = "/etc /home /opt/xpuci /root /run /tmp /usr/local /var/cache/xpuci /var/lib/xpuci /var/log /var/tmp"
+    found = host.run(f"grep -rlF -D skip -f - {places}", stdin="\n".join(secrets).encode(), check=False)
+    assert found.stdout == ""
+
+
+def test_amx_is_required_of_a_xeon(lab):
+    if cpu.flags() >= cpu.AMX_FLAGS:
+        assert lab["gnr-01"].xpuci("smoke --require-amx")["exit"] == 0
+        return
+    assert "offers no AMX" in lab.refusal("site.yml", limit="gnr-01", variables={"smoke_require_amx": None})
+    assert lab["gnr-01"].xpuci("smoke --require-amx")["exit"] == 1
+
+
+def test_preflight_lists_every_problem_and_changes_nothing(lab):
+    variables = {"xpuci_profile": "sglang-bmg", "preflight_free_gib": 10**6}
+    host = lab.add(HostSpec("small-01", machine.server(machine.a770), variables))
+    said = lab.refusal("site.yml", limit=host)
+    assert all(text in said for text in ("sglang-bmg needs 4", "not of the battlemage family", "GiB free"))
+    assert not host.exists("/var/lib/xpuci")
+    lab.remove("small-01")

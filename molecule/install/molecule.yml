@@ -1,0 +1,4 @@
+---
+scenario:
+  name: install
+  test_sequence: [create, verify, destroy]

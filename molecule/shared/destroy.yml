@@ -1,0 +1,10 @@
+---
+- name: Stop the scenario's lab
+  hosts: localhost
+  connection: local
+  gather_facts: false
+  tasks:
+    - name: The lab is down
+      ansible.builtin.command:
+        argv: ["{{ playbook_dir }}/../../scripts/lab", down, "{{ lookup('ansible.builtin.env', 'MOLECULE_SCENARIO_NAME') }}"]
+      changed_when: true
