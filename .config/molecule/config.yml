@@ -15,7 +15,7 @@ ansible:
   executor:
     args:
       ansible_playbook:
-        - --inventory=${XDG_CACHE_HOME:-$HOME/.cache}/xpuci-lab/labs/${MOLECULE_SCENARIO_NAME}/inventory.yml
+        - --inventory=${HOME}/.cache/xpuci-lab/labs/${MOLECULE_SCENARIO_NAME}/inventory.yml
   playbooks:
     create: ../shared/create.yml
     converge: ../../site.yml

@@ -2,14 +2,13 @@
 
 import fcntl
 import hashlib
-import os
 import shutil
 import sys
 import time
 from contextlib import contextmanager
 from pathlib import Path
 
-HOME = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "xpuci-lab"
+HOME = Path.home() / ".cache/xpuci-lab"
 BUILT = HOME / "built"
 SOURCES = Path(__file__).resolve().parent
 CHECKOUT = SOURCES.parent.parent

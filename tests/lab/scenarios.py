@@ -21,7 +21,7 @@ def run(name, live):
     capture = {} if live else {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     command = ["molecule", "test", "--scenario-name", name]
     done = subprocess.run(command, cwd=CHECKOUT, stdin=subprocess.DEVNULL, text=True, timeout=TIMEOUT, check=False, **capture)
-    output = done.stdout or ""
+    output = re.sub(r"\x1b\[[0-9;]*m", "", done.stdout or "")
     tests = "\n".join(re.findall(r"^.*(?:::test_.* PASSED| passed in ).*$", output, re.MULTILINE))
     verdict = f"molecule: {name} {'FAILED' if done.returncode else 'passed'} in {time.monotonic() - started:.0f} s"
     print(f"{output if done.returncode else tests}\n{verdict}", flush=True)

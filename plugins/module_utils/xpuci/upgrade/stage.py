@@ -69,7 +69,8 @@ class Staging:
             )
         arriving = {name: version for name, version in changes.items() if version}
         own = self._own_packages({**local, **chosen, **arriving}, removed)
-        self._require_floor(own)
+        if request.owns:
+            self._require_floor(own)
         files = self._known_files(own) | files
         needed = arriving | {name: own[name] for name in self.damaged if name in own}
         files |= shelf.fetch_from_apt(

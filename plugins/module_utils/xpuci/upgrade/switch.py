@@ -41,9 +41,9 @@ def install(plans: Iterable[Plan], apt: Apt) -> None:
 def reverse(plan: Plan) -> Plan | None:
     if (old := plan.fallback) is None:
         return None
-    return Plan(
-        target=old, fallback=plan.target, remove=[name for name in plan.target.packages if name not in old.packages]
-    )
+    # Packages that were the admin's own before are not xpuci's to remove.
+    added = [name for name in plan.target.packages if old.packages and name not in old.packages]
+    return Plan(target=old, fallback=plan.target, remove=added)
 
 
 def _settle(plans: list[Plan], apt: Apt) -> None:
