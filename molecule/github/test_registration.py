@@ -1,0 +1,126 @@
+"""The real runner's registration, through each way of giving a credential and each mismatch with the server."""
+
+from datetime import UTC, datetime
+
+import pytest
+from cryptography.hazmat.primitives import serialization as formats
+from cryptography.hazmat.primitives.asymmetric import rsa
+
+from lab import jobs
+from lab.github import API_TOKEN, ENTERPRISE, ORGANISATION, REPOSITORY
+
+NAME = "xpu-01"
+NO_TOKEN = {"GITHUB_TOKEN": None}
+
+
+@pytest.fixture
+def host(lab):
+    return lab[NAME]
+
+
+@pytest.fixture
+def register(lab):
+    return lambda **options: lab.playbook("site.yml", "--tags=actions_runner", **options)
+
+
+def only_registration_token(lab, token=None):
+    return {"GITHUB_TOKEN": None, "RUNNER_REGISTRATION_TOKEN": token or lab.github.registration_token()}
+
+
+def test_labels_change_in_place_during_a_job_and_a_public_repository_is_warned_of(lab, host, register):
+    before = lab.github.wait_for_runner(NAME)
+    lab.github.set_public()
+    lab.github.set_labels(NAME, ["XPU", "stale"])
+    lab.set_variables(actions_runner_labels="added")
+    with jobs.survives(lab, host, ["stale"]):
+        assert "is public, and the host has no job_cycle_policy" in register().text
+        after = lab.github.runner(NAME)
+    assert (after.id, after.sessions_opened) == (before.id, before.sessions_opened)
+    assert after.labels[3:] == ["intel", "xpu", "mooncake-xpu", "added"]
+    lab.github.set_public(public=False)
+
+
+def test_a_bare_token_relabels_and_a_stale_one_loses_nothing(lab, host, register):
+    lab.set_variables(actions_runner_labels="by-token")
+    said = lab.refusal("site.yml", "--tags=actions_runner", env=only_registration_token(lab, "AEXPIRED"))
+    assert "is over an hour old" in said
+    assert lab.github.run(["added"], ["true"]).result == "succeeded"
+    register(env=only_registration_token(lab))
+    assert "by-token" in lab.github.wait_for_runner(NAME).labels
+
+
+def test_a_record_that_github_dropped_is_made_again_but_a_strangers_is_not_taken(lab, host, register):
+    lab.github.delete_runner(NAME)
+    host.wait_for_state("retrying", reason="to register it again")
+    lab.github.add_runners(REPOSITORY, [NAME], ["theirs"])
+    assert "that this host did not register" in lab.refusal("site.yml", "--tags=actions_runner")
+    assert "actions_runner_replace" in lab.refusal("site.yml", "--tags=actions_runner", env=only_registration_token(lab))
+    assert "theirs" in lab.github.runner(NAME).labels
+    register(variables={"actions_runner_replace": True})
+    assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded"
+
+
+def test_an_app_moves_the_runner_to_an_organisations_group(lab, register):
+    key = rsa.generate_private_key(65537, 2048)
+    public = key.public_key().public_bytes(formats.Encoding.PEM, formats.PublicFormat.SubjectPublicKeyInfo)
+    private = key.private_bytes(formats.Encoding.PEM, formats.PrivateFormat.TraditionalOpenSSL, formats.NoEncryption())
+    lab.github.add_app(7, public.decode(), [ORGANISATION, REPOSITORY])
+    lab.github.add_group(ORGANISATION, "GPU hosts")
+    lab.github.announce_deprecation("2.324.0", datetime(2031, 2, 3, tzinfo=UTC))
+    settings = {
+        "actions_runner_url": f"{lab.github_url}/{ORGANISATION}/",
+        "actions_runner_group": "gpu HOSTS",
+        "actions_runner_default_labels": False,
+        "actions_runner_self_update": False,
+        "actions_runner_app_id": 7,
+        "actions_runner_app_private_key": private.decode(),
+    }
+    assert "no jobs from 2031-02-03" in register(variables=settings, env=NO_TOKEN).text
+    [runner] = lab.github.runners()
+    assert (runner.scope, runner.group, "self-hosted" in runner.labels) == (ORGANISATION, "GPU hosts", False)
+    assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded"
+
+
+def test_an_ephemeral_runner_of_an_enterprise_is_new_for_each_job(lab, host, register):
+    lab.set_variables(actions_runner_url=f"{lab.github_url}/{ENTERPRISE}", actions_runner_ephemeral=True)
+    register()
+    folder = f"/opt/xpuci/runners/{NAME}"
+    plant = f"test ! -e {folder}/bin/planted; touch {folder}/bin/planted; ! cat /var/lib/xpuci/registrations/*"
+    first, second = (lab.github.run(["self-hosted", "mooncake-xpu"], [plant]) for _ in range(2))
+    assert (first.result, second.result) == ("succeeded", "succeeded"), second.log
+    assert first.runner_id != second.runner_id
+    assert API_TOKEN not in first.log
+    assert host.run(f"grep -rlF {API_TOKEN} /etc /opt/xpuci /run /var/lib/xpuci -D skip | xargs stat -c '%U %a'").stdout == "root 600\n"
+    host.wait_for_state("listening")
+    host.run("systemctl restart xpuci-runner@xpu-01")
+    assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded", "an unused identity must not block the next"
+    assert register().changed_tasks == []
+    assert [(runner.scope, runner.ephemeral) for runner in lab.github.runners()] == [(ENTERPRISE, True)]
+
+
+def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, host):
+    unit = "[Service]\nUser=admin\nWorkingDirectory=/srv/old\nExecStart=/srv/old/bin/Runner.Listener run\n"
+    host.write("/etc/systemd/system/actions.runner.old.service", f"{unit}[Install]\nWantedBy=multi-user.target\n")
+    host.run("install -d -o admin /srv/old && tar -xf /var/cache/xpuci/actions-runner/*.gz -C /srv/old && chown -R admin /srv/old")
+    options = f"--unattended --url {lab.repository_url} --token {lab.github.registration_token()} --name old --labels by-hand"
+    host.run(f"cd /srv/old && ./config.sh {options}", user="admin")
+    host.run("systemctl daemon-reload && systemctl enable --now actions.runner.old")
+    before = lab.github.wait_for_runner("old")
+    lab.set_variables(
+        actions_runner_url=None,
+        actions_runner_ephemeral=None,
+        actions_runner_take_over="/srv/old/",
+        actions_runner_instances=[{"name": "old", "cards": 1}],
+    )
+    with jobs.survives(lab, host, ["by-hand"]):
+        play = lab.start_playbook("site.yml")
+        host.wait_for_state("drained")
+        host.run("sleep 2; ! id gha-runner-old")
+    play.wait()
+    job = lab.github.run(["mooncake-xpu"], ["id -un"])
+    assert (job.runner_id, "gha-runner-old" in job.log) == (before.id, True)
+    assert not host.infra.service("actions.runner.old").is_enabled
+    assert [runner.name for runner in lab.github.runners()] == ["old"]
+    assert not host.exists(f"/opt/xpuci/runners/{NAME}")
+    assert not host.infra.service(f"xpuci-runner@{NAME}").is_running
+    assert host.run(f"grep -rlF {API_TOKEN} /var/lib/xpuci", check=False).stdout == ""

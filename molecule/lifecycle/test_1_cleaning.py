@@ -1,0 +1,73 @@
+"""What a job leaves behind is gone before the next, and nothing else is touched."""
+
+from lab import images, jobs
+from lab.waiting import wait_for
+
+IMAGE = images.WITHOUT_DRIVER
+WORK = "/opt/xpuci/runners/one/_work"
+
+
+def test_each_runner_has_its_own_user_cards_and_placement(lab, host):
+    script = "id -un; echo mask=$ZE_AFFINITY_MASK; source /etc/xpuci/oneapi.sh; sycl-ls 2>&1 | grep -c '^.level_zero:gpu'"
+    assert "gha-runner-one\nmask=0\n1\n" in lab.github.run(["one"], [script]).log
+    log = lab.github.run(["two"], [script, "numactl --show", "! ls /opt/xpuci/runners/one"]).log
+    assert "gha-runner-two\nmask=1,2\n2\n" in log
+    assert "policy: bind" in log
+    assert "Permission denied" in log
+    assert "Runner two, cards: 0000:3b:00.0, 0000:5b:00.0\nVersions: kernel 6.17.0-8-generic" in log
+
+
+def test_links_mounts_and_immutable_files_harm_nothing_outside(lab, host):
+    host.run("mkdir -p /srv/precious && echo kept >/srv/precious/file && chmod 700 /srv/precious")
+    as_root = f'docker run --rm -v "$PWD":/w {IMAGE} sh -c "mkdir -p /w/root/deep; touch /w/root/deep/f; chmod -R 0 /w/root"'
+    with jobs.survives(lab, host, ["one"], first=f"{as_root}; ln -s /srv/precious link; echo PATH=/x >{WORK}/../.env"):
+        host.run(
+            f"set -e; cd {WORK}; mkdir mounted; mount --bind /srv/precious mounted; ln -s /srv/precious _tool/link\n"
+            "mkdir locked; touch locked/file; chattr +i locked/file locked; ln /srv/precious/file hard-link"
+        )
+    job = lab.github.run(["one"], [f'test -z "$(ls -A)"; test -z "$(find {WORK} ! -user gha-runner-one)"'])
+    assert job.result == "succeeded", job.log
+    assert host.run("stat -c '%U %a' /srv/precious /srv/precious/file; cat /srv/precious/file").stdout == "root 700\nroot 644\nkept\n"
+    assert host.run(f"grep {WORK} /proc/1/mountinfo", check=False).stdout == ""
+
+
+def test_leftovers_are_ended_gently_and_others_containers_stay(lab, host):
+    host.run(f"docker run --detach --name admins {IMAGE} sleep 900; install -d -m 777 /srv/out")
+    gentle = "trap 'echo gently >/srv/out/{}; exit' TERM; while sleep 0.1; do :; done"
+    leave = [
+        f'docker run --detach --name left -v /srv/out:/srv/out {IMAGE} bash -c "{gentle.format("container")}"',
+        f'env -u RUNNER_TRACKING_ID setsid bash -c "{gentle.format("process")}" >/dev/null 2>&1 &',
+    ]
+    with jobs.survives(lab, host, ["two"], first=f"docker run --detach --name neighbours {IMAGE} sleep 900"):
+        assert lab.github.run(["one"], leave).result == "succeeded"
+        wait_for(lambda: "left" not in host.run("docker ps --all").stdout, "the container to go")
+        host.wait_for_state("listening", "one")
+        assert host.run("docker ps --format '{{.Names}}' | sort").stdout == "admins\nneighbours\n"
+    assert host.run("cat /srv/out/container /srv/out/process").stdout == "gently\ngently\n"
+    host.run("docker rm --force admins")
+
+
+def test_a_container_job_gets_only_its_cards_from_one_option(lab, host):
+    container = {"image": IMAGE, "options": "--device xpuci.io/gpu=own --user 4242"}
+    # The lab has no registry, so the runner's pull is answered from the host's own images.
+    host.write("/usr/local/bin/docker", '#!/bin/sh\n[ "$1" = pull ] || exec /usr/bin/docker "$@"\n', 0o755)
+    script = "for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened $node; done; ls /dev/dri | grep -c render"
+    job = lab.github.run(["two"], [script], container=container)
+    host.run("rm /usr/local/bin/docker")
+    assert job.result == "succeeded", job.log
+    assert "opened /dev/dri/by-path/pci-0000:3b:00.0-render\nopened /dev/dri/by-path/pci-0000:5b:00.0-render\n2\n" in job.log
+
+
+def test_a_full_disk_is_pruned_only_when_idle_and_then_stated(lab, host):
+    cache = "/home/gha-runner-one/.cache/pip"
+    host.run(f"mkdir -p {cache} && mount -t tmpfs -o size=1100m tmpfs {cache}")
+    settings = host.read("/etc/xpuci/cycle.json")
+    with jobs.survives(lab, host, ["two"]):
+        host.run(f"fallocate -l 200M {cache}/wheel")
+        host.write("/etc/xpuci/cycle.json", settings.replace('"min_free_gib": 0', '"min_free_gib": 1'))
+        host.wait_for_state("quarantined", "one", reason=f"The disk under {cache} has 0.9 GiB free")
+        assert host.exists(f"{cache}/wheel"), "nothing may be pruned while a job runs"
+    host.wait_for_state("listening", "one")
+    assert not host.exists(f"{cache}/wheel")
+    host.write("/etc/xpuci/cycle.json", settings)
+    host.run(f"umount {cache}")

@@ -1,0 +1,82 @@
+"""Upgrades that are cut short, that cannot be undone, or that need a reboot. The other hosts keep the jobs flowing."""
+
+import json
+
+import pytest
+
+from lab.vendors.catalogue import GOOD, NEW, NEXT_COMPILER, NEXT_KERNEL, WRONG_ANSWER
+from lab.waiting import wait_for
+
+NAME = "xpu-03"
+STACK = ("site.yml", "--tags=intel_gpu,level_zero,oneapi")
+DRIVER_ONLY = ("site.yml", "--tags=level_zero")
+JOURNAL = "/var/lib/xpuci/stack/journal.json"
+# Stops dpkg in the middle of replacing the driver.
+PAUSE = "while [ -e /srv/pause ]; do touch /srv/paused; sleep 0.1; done"
+
+
+@pytest.fixture
+def host(lab):
+    return lab[NAME]
+
+
+def driver(host):
+    return host.version("libze-intel-gpu1").removesuffix("-0")
+
+
+def start(lab, driver_set):
+    lab.set_variables(NAME, level_zero_version=driver_set.name)
+    return lab.start_playbook(*DRIVER_ONLY, limit=NAME)
+
+
+def kill_in(host, play, phase):
+    """Kill the controller and its module on the host, once the journal shows `phase`. None is the baseline."""
+    reached = f"grep -q '\"phase\": \"{phase}\"' {JOURNAL}" if phase else "pgrep -f 'xpuc[i] smoke'"
+    host.run(f"until {reached} >/dev/null 2>&1; do sleep 0.02; done; pkill -KILL --full --exact /usr/bin/python3")
+    play.kill()
+
+
+@pytest.mark.parametrize("phase", [None, "installing", "judging", "restoring", "verifying"])
+def test_a_killed_run_leaves_the_host_drained(lab, host, phase):
+    """Each run carries on from the one before, and is killed one step later."""
+    kill_in(host, start(lab, WRONG_ANSWER), phase)
+    assert (json.loads(host.read(JOURNAL))["phase"] if host.exists(JOURNAL) else None) == phase
+    host.wait_for_state("drained", reason="upgrade")
+
+
+def test_the_rerun_rolls_back(lab, host):
+    assert "The host was rolled back. It passed its check" in lab.refusal(*DRIVER_ONLY, limit=NAME)
+    assert driver(host) == GOOD.name
+    assert host.runner()["drains"] == []
+
+
+def test_a_power_cut_during_the_install_is_finished_by_a_rerun(lab, host):
+    host.write("/var/lib/dpkg/info/libze-intel-gpu1.postrm", f"#!/bin/sh\n{PAUSE}\n", 0o755)
+    host.run("touch /srv/pause")
+    play = start(lab, NEW)
+    wait_for(lambda: host.exists("/srv/paused"), "dpkg to be half-way")
+    host.kill()
+    play.kill()
+    host.start()
+    host.run("rm /srv/pause /srv/paused")
+    host.wait_for_state("drained", reason="upgrade")
+    assert host.run("dpkg --audit").stdout != ""
+    lab.playbook(*DRIVER_ONLY, limit=NAME)
+    assert (driver(host), host.run("dpkg --audit").stdout, host.runner()["drains"]) == (NEW.name, "", [])
+
+
+def test_a_failed_rollback_keeps_the_host_quarantined_until_it_is_cured(lab, host):
+    known = json.loads(host.read("/var/lib/xpuci/stack/known-good.json"))["sets"]["level_zero"]
+    host.run(f"rm /var/lib/xpuci/stack/{known['files']['libze-intel-gpu1']}.deb")
+    lab.set_variables(NAME, level_zero_version=WRONG_ANSWER.name)
+    assert "The host stays quarantined" in lab.refusal(*DRIVER_ONLY, limit=NAME)
+    host.wait_for_state("quarantined", reason="An upgrade failed, and so did its rollback")
+
+    # The host is sick now, and an upgrade is the cure. This one also moves the kernel and the compiler.
+    variables = {"intel_gpu_kernel_packages": f"linux-image-{NEXT_KERNEL}", "oneapi_version": NEXT_COMPILER}
+    lab.set_variables(NAME, level_zero_version=GOOD.name, xpuci_allow_reboot=True, **variables)
+    lab.playbook(*STACK, limit=NAME)
+    versions = host.xpuci("status")["facts"]["versions"]
+    assert (versions["kernel"], versions["driver"], versions["compiler"]) == (NEXT_KERNEL, f"{GOOD.name}-0", "2026.0.0-1")
+    assert host.exists("/boot/vmlinuz-6.17.0-8-generic")
+    wait_for(lambda: host.runner()["state"] in ("listening", "busy"), "the runner to return")
