@@ -1,0 +1,144 @@
+"""The job cycle's work on files: workspaces, drains, records and card resets."""
+
+import os
+import time
+from types import SimpleNamespace
+
+import pytest
+
+from lab import machine
+from xpuci import store
+from xpuci.cycle import disk, drain, gate, layout, locks, processes, reset, state, workspace
+from xpuci.errors import CannotTellError, UsageError, XpuciError
+from xpuci.findings import Check, Report
+from xpuci.hardware import pci
+
+
+@pytest.fixture(autouse=True)
+def host(tmp_path, monkeypatch):
+    for name in ("DRAINS", "HOLD", "RECORDS", "CRASH_DUMPS", "LIVE", "LOCKS", "FUTILE_PRUNE"):
+        monkeypatch.setattr(layout, name, tmp_path / name)
+
+
+def reclaim(folder):
+    workspace.reclaim(folder, os.getuid(), os.getgid())
+
+
+def test_a_work_folder_that_is_a_link_is_not_followed(tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside/file").touch()
+    (tmp_path / "runner").mkdir()
+    (tmp_path / "runner/_work").symlink_to(tmp_path / "outside")
+    reclaim(tmp_path / "runner")
+    assert (list((tmp_path / "runner").iterdir()), (tmp_path / "outside/file").exists()) == ([], True)
+
+
+def test_a_tree_deeper_than_any_path_is_removed_and_the_tool_cache_kept(tmp_path):
+    (tmp_path / "_work/_tool/python/3.13").mkdir(parents=True)
+    folder = os.open(tmp_path / "_work", os.O_RDONLY)
+    for _ in range(3000):
+        os.mkdir("deep", dir_fd=folder)
+        parent, folder = folder, os.open("deep", os.O_RDONLY, dir_fd=folder)
+        os.close(parent)
+    os.close(folder)
+    reclaim(tmp_path)
+    assert [str(path.relative_to(tmp_path / "_work")) for path in sorted((tmp_path / "_work").rglob("*"))] == ["_tool", "_tool/python", "_tool/python/3.13"]
+
+
+def test_drains_of_two_owners_are_apart():
+    assert (drain.drain("a", "fan"), drain.drain("A", ""), drain.drain("b", "", ["one"])) == (True, False, True)
+    assert drain.resume("a") is True
+    assert (drain.obstacles(["one"]), drain.obstacles(["two"])) == (["drained by b"], [])
+    assert (drain.resume("a"), drain.resume("a", force=True), layout.DRAINS.exists()) == (False, True, False)
+
+
+@pytest.mark.parametrize("arguments", [("two words", ""), ("a", "x" * 301), ("a", "", (), -1)])
+def test_a_bad_drain_sets_nothing(arguments):
+    with pytest.raises(UsageError):
+        drain.drain(*arguments)
+    assert drain.current() == []
+
+
+def test_a_busy_seat_is_not_lent_and_a_job_blocks_pruning():
+    state.write("one", state.State(state.Phase.BUSY, 0, ""))
+    with locks.seat("one"), locks.running_job(), locks.borrow_seat("one") as lent, locks.idle_host() as idle:
+        assert (lent, idle) == (False, False)
+
+
+@pytest.mark.parametrize("content", ["{", "[]", '{"schema": 2}'])
+def test_a_file_of_another_schema_is_not_guessed_at(content):
+    layout.DRAINS.write_text(content)
+    with pytest.raises(CannotTellError, match="DRAINS"):
+        drain.current()
+
+
+def test_a_damaged_record_makes_the_runner_prove_itself_again():
+    store.write_atomically(layout.record("one"), b"{")
+    assert state.read_record("one").versions == {}
+
+
+def test_a_process_that_cannot_be_killed_keeps_the_runner_offline(monkeypatch):
+    monkeypatch.setattr(processes, "in_unit", lambda name: [os.getpid()])
+    monkeypatch.setattr(processes, "end", lambda *_: None)
+    monkeypatch.setattr(processes, "_KILL_SECONDS", 0)
+    with pytest.raises(XpuciError, match="cannot be killed"):
+        processes.end_leftovers("one", 0)
+
+
+def test_a_crowded_disk_loses_unused_images_and_old_caches_only(tmp_path, monkeypatch):
+    for name, days in (("old", 30), ("recent", 1)):
+        (tmp_path / "cache" / name).mkdir(parents=True)
+        os.utime(tmp_path / "cache" / name, (time.time() - days * 86400,) * 2)
+    account, commands = SimpleNamespace(pw_dir=str(tmp_path)), []
+    settings = SimpleNamespace(caches=["cache"], prune_above_percent=65, min_free_gib=10)
+    runner = SimpleNamespace(folder=tmp_path, account=account, settings=settings, host=SimpleNamespace(docker=True, seats=[SimpleNamespace(user="u")]))
+    monkeypatch.setattr(disk.pwd, "getpwnam", lambda user: account)
+    monkeypatch.setattr(disk, "usage", lambda path: disk.Usage(70, 100))
+    monkeypatch.setattr(disk.process, "run", lambda argv, timeout: commands.append(argv[1]) or disk.process.Outcome(0, "", ""))
+    with locks.running_job():
+        disk.make_room(runner, print)
+    assert commands == []
+    disk.make_room(runner, print)
+    disk.make_room(runner, print)
+    assert commands == ["image", "builder", "image"], "a prune that did not help is not repeated at once"
+    assert [path.name for path in (tmp_path / "cache").iterdir()] == ["recent"]
+
+
+@pytest.fixture
+def card(tmp_path):
+    machine.write(machine.server(), tmp_path)
+    [card] = pci.find_cards(tmp_path)
+    device = tmp_path / pci.DEVICES / card.address
+    store.write_atomically(device / "devcoredump/data", b"dump")
+    for path in (device / "reset", device / "driver/bind", device / "driver/unbind"):
+        path.touch()
+    return card
+
+
+def test_a_reset_keeps_the_dump_and_binds_the_card_again(tmp_path, card):
+    reset.reset(card, tmp_path)
+    device = tmp_path / pci.DEVICES / card.address
+    assert [(device / name).read_text() for name in ("driver/unbind", "reset", "driver/bind")] == [card.address, "1", card.address]
+    [dump] = layout.CRASH_DUMPS.iterdir()
+    assert (dump.read_bytes(), dump.stat().st_mode & 0o777) == (b"dump", 0o600)
+
+
+def test_a_card_in_use_is_not_reset(tmp_path, card):
+    with (tmp_path / "dev/dri" / card.render_node).open(), pytest.raises(XpuciError, match="has it open"):
+        reset.reset(card, tmp_path)
+    assert (tmp_path / pci.DEVICES / card.address / "reset").read_text() == ""
+
+
+@pytest.mark.parametrize(("opted_in", "resets"), [(False, 0), (True, gate.MAX_RESETS)])
+def test_resets_are_opt_in_bounded_and_wait_for_jobs(card, monkeypatch, opted_in, resets):
+    done, record = [], state.Record()
+    monkeypatch.setattr(pci, "find_cards", lambda: [card])
+    monkeypatch.setattr(reset, "reset", done.append)
+    runner = SimpleNamespace(cards=(card.address,), settings=SimpleNamespace(reset_cards=opted_in))
+    report = Report([Check("smoke.level-zero", "").failed("hung", remedy="", device=card.address)])
+    with locks.running_job():
+        gate.reset_failed_cards(runner, record, report, print)
+    assert done == []
+    for _ in range(5):
+        gate.reset_failed_cards(runner, record, report, print)
+    assert done == [card] * resets

@@ -1,0 +1,100 @@
+"""Steps on a host that can be tried in a temporary folder."""
+
+import grp
+import hashlib
+import pwd
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import xpuci
+from xpuci import download, packages, process
+from xpuci.errors import XpuciError
+from xpuci.provision import accounts, apt, files, sources, tool
+
+
+def test_a_download_appears_only_whole_and_right(tmp_path):
+    (tmp_path / "source").write_bytes(b"content")
+    url, target = (tmp_path / "source").as_uri(), tmp_path / "out/file"
+    for options, message in (({"max_bytes": 3}, "is over"), ({"max_bytes": 99, "sha256": "0" * 64}, "was discarded")):
+        with pytest.raises(XpuciError, match=message):
+            download.fetch(url, target, **options)
+        assert list(target.parent.iterdir()) == []
+    download.fetch(url, target, max_bytes=99, sha256=hashlib.sha256(b"content").hexdigest())
+    assert target.read_bytes() == b"content"
+
+
+def test_the_tool_is_reproducible_runs_and_is_repaired(tmp_path):
+    packed, path = tool.pack(Path(xpuci.__file__).parent), tmp_path / "xpuci"
+    assert packed == tool.pack(Path(xpuci.__file__).parent)
+    assert [tool.install(packed, check_mode, path) for check_mode in (True, False, False)] == [True, True, False]
+    assert process.output([sys.executable, "-I", path, "--version"], timeout=60) == f"xpuci {xpuci.__version__}\n"
+    path.write_bytes(path.read_bytes().replace(b"MAX_RESETS = 3", b"MAX_RESETS = 4"))
+    assert tool.install(packed, False, path) is True
+
+
+def test_a_conflicting_source_is_commented_out_and_nothing_else():
+    text = "deb https://mirror.example/ubuntu noble main\ndeb https://ppa.example/intel noble main\n"
+    disabled = sources.disable(text, ".list", lambda entry: "intel" in entry)
+    assert [line for line in disabled.splitlines() if not line.startswith("#")] == [text.splitlines()[0]]
+    assert "# deb https://ppa.example/intel noble main" in disabled
+    assert sources.disable(disabled, ".list", lambda entry: "intel" in entry) == disabled
+
+
+def test_backports_come_from_the_hosts_own_mirror(tmp_path):
+    (tmp_path / "sources.list").write_text("deb http://mirror.example/debian trixie main\n")
+    sources.add_backports("trixie", tmp_path)
+    assert "URIs: http://mirror.example/debian\nSuites: trixie-backports" in sources.source_file("backports", tmp_path).read_text()
+
+
+@pytest.mark.parametrize(("wanted", "fits"), [("", True), ("29.7", True), ("5:29.7.2", True), ("29.70", False), ("2", False)])
+def test_a_version_fits_its_first_numbers(wanted, fits):
+    assert apt.fits("5:29.7.2-1~noble", wanted) is fits
+
+
+@given(st.text(alphabet="Package: Status install ok installed Version 1\n", max_size=120))
+def test_any_database_parses(text):
+    whole = "Package: a\nStatus: hold ok half-configured\nVersion: 1:2-3\nDepends: b (= 4), c (= 5) | d\n\n"
+    found = packages.parse(f"{text}\n\n{whole}")["a"]
+    assert (found.version, found.held, found.complete, packages.exact_dependencies(found.depends)) == ("1:2-3", True, False, {"b": "4"})
+
+
+def test_a_render_id_that_is_taken_is_a_warning():
+    taken = next(group for group in grp.getgrall() if group.gr_gid and group.gr_name != "render")
+    commands, [warning] = accounts.plan([], ["render"], taken.gr_gid)
+    assert taken.gr_name in warning
+    assert "groupmod" not in [command[0] for command in commands]
+
+
+@pytest.mark.parametrize(
+    ("user", "groups", "message"),
+    [({"name": "new", "uid": pwd.getpwnam("nobody").pw_uid}, [], "belongs to nobody"), ({"name": "root", "uid": None}, [], "must not be root"), ({}, ["no-such-group"], "no such group")],
+)
+def test_accounts_that_cannot_be(user, groups, message):
+    with pytest.raises(XpuciError, match=message):
+        accounts.plan([user], groups, 0)
+
+
+def test_one_invalid_file_stops_all_before_the_drain(tmp_path):
+    wanted = [{"path": str(tmp_path / name), "content": "x", "mode": "0644", "validate": [name]} for name in ("true", "false")]
+    with pytest.raises(XpuciError, match="is not valid"):
+        files.ensure(wanted, pytest.fail, check_mode=False)
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_timeout_ends_the_whole_group():
+    outcome = process.run(["sh", "-c", "sleep 987 & echo $!; wait"], timeout=0.5)
+    time.sleep(0.1)
+    assert outcome.timed_out
+    assert subprocess.run(["ps", "-o", "stat=", "-p", outcome.stdout.strip()], capture_output=True, check=False).stdout[:1] in (b"", b"Z")
+
+
+def test_a_process_that_cannot_be_killed_does_not_hang_the_caller(monkeypatch):
+    monkeypatch.setattr(process.os, "killpg", lambda *_: None)
+    monkeypatch.setattr(process, "_KILL_GRACE_SECONDS", 0.1)
+    assert process.run(["sleep", "3"], timeout=0.1).unkillable
