@@ -7,7 +7,9 @@ WORKSTATION = machine.Machine((machine.igpu("0000:00:02.0"), machine.a770("0000:
 
 HOSTS = [
     # Nothing is installed, and its kernel is too old for the card.
-    HostSpec("xpu-01", WORKSTATION, {"xpuci_profile": "Mooncake_XPU", "xpuci_allow_reboot": True}, "bare", needs_kernel=True),
+    HostSpec(
+        "xpu-01", WORKSTATION, {"xpuci_profile": "Mooncake_XPU", "xpuci_allow_reboot": True}, "bare", needs_kernel=True
+    ),
     HostSpec(
         "bmg-01",
         machine.server(machine.b580, 4),

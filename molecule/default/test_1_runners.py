@@ -63,7 +63,9 @@ def test_a_job_compiles_and_runs_sycl(lab, label, kind, backend):
 
 def test_a_container_that_is_not_root_opens_the_render_nodes(lab):
     lab["bmg-01"].load_image(images.WITHOUT_DRIVER)
-    probe = f"{images.WITHOUT_DRIVER} sh -ec 'for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened; done'"
+    probe = (
+        f"{images.WITHOUT_DRIVER} sh -ec 'for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened; done'"
+    )
     without_groups = f"! docker run --rm --user 4242 --device /dev/dri -v /dev/dri/by-path:/dev/dri/by-path {probe}"
     job = lab.github.run(["sglang-bmg"], [without_groups, f"docker run --rm --user 4242 $(xpuci docker-args) {probe}"])
     assert job.result == "succeeded", job.log

@@ -13,7 +13,9 @@ def host(lab):
     return lab.add(HostSpec("new-01", machine.server(), {"xpuci_profile": "mooncake-xpu"}))
 
 
-@pytest.mark.parametrize(("token", "message"), [("ghp_wrong", "wrong or has expired"), (None, "there is no credential")])
+@pytest.mark.parametrize(
+    ("token", "message"), [("ghp_wrong", "wrong or has expired"), (None, "there is no credential")]
+)
 def test_a_bad_token_stops_the_run_before_any_change(lab, host, token, message):
     assert message in lab.refusal("site.yml", limit=host, env={"GITHUB_TOKEN": token})
     assert not host.exists("/var/lib/xpuci")
@@ -48,11 +50,15 @@ def test_a_held_apt_lock(lab, host):
 
 def test_with_no_working_card_nothing_is_registered(lab, host):
     host.break_card("0000:1b:00.0")
-    assert "Card 0000:1b:00.0 (Arc B580): the Level Zero kernel computed wrong answers" in lab.refusal("site.yml", limit=host)
+    assert "Card 0000:1b:00.0 (Arc B580): the Level Zero kernel computed wrong answers" in lab.refusal(
+        "site.yml", limit=host
+    )
     assert lab.github.runner("new-01") is None
 
 
 def test_the_next_run_finishes_with_a_bare_registration_token(lab, host):
     host.mend_cards()
-    lab.playbook("site.yml", limit=host, env={"GITHUB_TOKEN": None, "RUNNER_REGISTRATION_TOKEN": lab.github.registration_token()})
+    lab.playbook(
+        "site.yml", limit=host, env={"GITHUB_TOKEN": None, "RUNNER_REGISTRATION_TOKEN": lab.github.registration_token()}
+    )
     assert "mooncake-xpu" in lab.github.wait_for_runner("new-01").labels

@@ -75,7 +75,10 @@ def test_a_slow_card_is_a_warning_against_the_baseline(host):
 def test_a_missing_card(host):
     host.set_machine(host.machine.without(SICK))
     report = host.xpuci("smoke")
-    assert [(it["id"], it["device"]) for it in having(report, "fail")] == [("card.present", SICK), ("smoke.count", SICK)]
+    assert [(it["id"], it["device"]) for it in having(report, "fail")] == [
+        ("card.present", SICK),
+        ("smoke.count", SICK),
+    ]
 
 
 def test_a_missing_group_fails_although_root_asks(host):
@@ -98,7 +101,9 @@ def test_a_missing_loader(host):
 
 
 @pytest.mark.parametrize(
-    "environment", [{"ZE_ENABLE_NULL_DRIVER": 1}, {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}, {"ZE_AFFINITY_MASK": "9"}], ids=str
+    "environment",
+    [{"ZE_ENABLE_NULL_DRIVER": 1}, {"ONEAPI_DEVICE_SELECTOR": "opencl:cpu"}, {"ZE_AFFINITY_MASK": "9"}],
+    ids=str,
 )
 def test_a_null_driver_a_cpu_fallback_and_no_device_never_pass(host, environment):
     host.wait_for_state("listening")

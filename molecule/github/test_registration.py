@@ -54,7 +54,9 @@ def test_a_record_that_github_dropped_is_made_again_but_a_strangers_is_not_taken
     host.wait_for_state("retrying", reason="to register it again")
     lab.github.add_runners(REPOSITORY, [NAME], ["theirs"])
     assert "that this host did not register" in lab.refusal("site.yml", "--tags=actions_runner")
-    assert "actions_runner_replace" in lab.refusal("site.yml", "--tags=actions_runner", env=only_registration_token(lab))
+    assert "actions_runner_replace" in lab.refusal(
+        "site.yml", "--tags=actions_runner", env=only_registration_token(lab)
+    )
     assert "theirs" in lab.github.runner(NAME).labels
     register(variables={"actions_runner_replace": True})
     assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded"
@@ -90,10 +92,15 @@ def test_an_ephemeral_runner_of_an_enterprise_is_new_for_each_job(lab, host, reg
     assert (first.result, second.result) == ("succeeded", "succeeded"), second.log
     assert first.runner_id != second.runner_id
     assert API_TOKEN not in first.log
-    assert host.run(f"grep -rlF {API_TOKEN} /etc /opt/xpuci /run /var/lib/xpuci -D skip | xargs stat -c '%U %a'").stdout == "root 600\n"
+    assert (
+        host.run(f"grep -rlF {API_TOKEN} /etc /opt/xpuci /run /var/lib/xpuci -D skip | xargs stat -c '%U %a'").stdout
+        == "root 600\n"
+    )
     host.wait_for_state("listening")
     host.run("systemctl restart xpuci-runner@xpu-01")
-    assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded", "an unused identity must not block the next"
+    assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded", (
+        "an unused identity must not block the next"
+    )
     assert register().changed_tasks == []
     assert [(runner.scope, runner.ephemeral) for runner in lab.github.runners()] == [(ENTERPRISE, True)]
 
@@ -101,8 +108,12 @@ def test_an_ephemeral_runner_of_an_enterprise_is_new_for_each_job(lab, host, reg
 def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, host):
     unit = "[Service]\nUser=admin\nWorkingDirectory=/srv/old\nExecStart=/srv/old/bin/Runner.Listener run\n"
     host.write("/etc/systemd/system/actions.runner.old.service", f"{unit}[Install]\nWantedBy=multi-user.target\n")
-    host.run("install -d -o admin /srv/old && tar -xf /var/cache/xpuci/actions-runner/*.gz -C /srv/old && chown -R admin /srv/old")
-    options = f"--unattended --url {lab.repository_url} --token {lab.github.registration_token()} --name old --labels by-hand"
+    host.run(
+        "install -d -o admin /srv/old && tar -xf /var/cache/xpuci/actions-runner/*.gz -C /srv/old && chown -R admin /srv/old"
+    )
+    options = (
+        f"--unattended --url {lab.repository_url} --token {lab.github.registration_token()} --name old --labels by-hand"
+    )
     host.run(f"cd /srv/old && ./config.sh {options}", user="admin")
     host.run("systemctl daemon-reload && systemctl enable --now actions.runner.old")
     before = lab.github.wait_for_runner("old")

@@ -8,7 +8,9 @@ WORK = "/opt/xpuci/runners/one/_work"
 
 
 def test_each_runner_has_its_own_user_cards_and_placement(lab, host):
-    script = "id -un; echo mask=$ZE_AFFINITY_MASK; source /etc/xpuci/oneapi.sh; sycl-ls 2>&1 | grep -c '^.level_zero:gpu'"
+    script = (
+        "id -un; echo mask=$ZE_AFFINITY_MASK; source /etc/xpuci/oneapi.sh; sycl-ls 2>&1 | grep -c '^.level_zero:gpu'"
+    )
     assert "gha-runner-one\nmask=0\n1\n" in lab.github.run(["one"], [script]).log
     log = lab.github.run(["two"], [script, "numactl --show", "! ls /opt/xpuci/runners/one"]).log
     assert "gha-runner-two\nmask=1,2\n2\n" in log
@@ -19,7 +21,9 @@ def test_each_runner_has_its_own_user_cards_and_placement(lab, host):
 
 def test_links_mounts_and_immutable_files_harm_nothing_outside(lab, host):
     host.run("mkdir -p /srv/precious && echo kept >/srv/precious/file && chmod 700 /srv/precious")
-    as_root = f'docker run --rm -v "$PWD":/w {IMAGE} sh -c "mkdir -p /w/root/deep; touch /w/root/deep/f; chmod -R 0 /w/root"'
+    as_root = (
+        f'docker run --rm -v "$PWD":/w {IMAGE} sh -c "mkdir -p /w/root/deep; touch /w/root/deep/f; chmod -R 0 /w/root"'
+    )
     with jobs.survives(lab, host, ["one"], first=f"{as_root}; ln -s /srv/precious link; echo PATH=/x >{WORK}/../.env"):
         host.run(
             f"set -e; cd {WORK}; mkdir mounted; mount --bind /srv/precious mounted; ln -s /srv/precious _tool/link\n"
@@ -27,7 +31,10 @@ def test_links_mounts_and_immutable_files_harm_nothing_outside(lab, host):
         )
     job = lab.github.run(["one"], [f'test -z "$(ls -A)"; test -z "$(find {WORK} ! -user gha-runner-one)"'])
     assert job.result == "succeeded", job.log
-    assert host.run("stat -c '%U %a' /srv/precious /srv/precious/file; cat /srv/precious/file").stdout == "root 700\nroot 644\nkept\n"
+    assert (
+        host.run("stat -c '%U %a' /srv/precious /srv/precious/file; cat /srv/precious/file").stdout
+        == "root 700\nroot 644\nkept\n"
+    )
     assert host.run(f"grep {WORK} /proc/1/mountinfo", check=False).stdout == ""
 
 
@@ -51,11 +58,16 @@ def test_a_container_job_gets_only_its_cards_from_one_option(lab, host):
     container = {"image": IMAGE, "options": "--device xpuci.io/gpu=own --user 4242"}
     # The lab has no registry, so the runner's pull is answered from the host's own images.
     host.write("/usr/local/bin/docker", '#!/bin/sh\n[ "$1" = pull ] || exec /usr/bin/docker "$@"\n', 0o755)
-    script = "for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened $node; done; ls /dev/dri | grep -c render"
+    script = (
+        "for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened $node; done; ls /dev/dri | grep -c render"
+    )
     job = lab.github.run(["two"], [script], container=container)
     host.run("rm /usr/local/bin/docker")
     assert job.result == "succeeded", job.log
-    assert "opened /dev/dri/by-path/pci-0000:3b:00.0-render\nopened /dev/dri/by-path/pci-0000:5b:00.0-render\n2\n" in job.log
+    assert (
+        "opened /dev/dri/by-path/pci-0000:3b:00.0-render\nopened /dev/dri/by-path/pci-0000:5b:00.0-render\n2\n"
+        in job.log
+    )
 
 
 def test_a_full_disk_is_pruned_only_when_idle_and_then_stated(lab, host):

@@ -9,4 +9,6 @@ def no_job_is_lost(lab, tmp_path):
     lab.set_variables(fleet_report_folder=str(tmp_path))
     with Traffic(lab, ["mooncake-xpu"], ["sleep 8"], pause=2) as traffic:
         yield traffic
-    assert {job.result for job in traffic.jobs} == {"succeeded"}, [job.log for job in traffic.jobs if job.result != "succeeded"]
+    assert {job.result for job in traffic.jobs} == {"succeeded"}, [
+        job.log for job in traffic.jobs if job.result != "succeeded"
+    ]

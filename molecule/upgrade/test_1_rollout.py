@@ -25,7 +25,9 @@ def test_check_mode_prints_each_hosts_plan(lab):
 
 
 @pytest.mark.parametrize(
-    ("driver_set", "reason"), [(WRONG_ANSWER, "computed wrong answers"), (HANGING, "hung"), (SLOW, "SLOWER")], ids=["wrong", "hang", "slow"]
+    ("driver_set", "reason"),
+    [(WRONG_ANSWER, "computed wrong answers"), (HANGING, "hung"), (SLOW, "SLOWER")],
+    ids=["wrong", "hang", "slow"],
 )
 def test_a_bad_driver_is_rolled_back_on_the_canary_from_its_own_files(lab, tmp_path, driver_set, reason):
     lab.mirror.hide(f"*{GOOD.name}*", f"*{GOOD.igc}*")
@@ -47,7 +49,9 @@ def test_a_good_driver_reaches_every_host(lab, tmp_path):
     assert upgrades(tmp_path) == ["proven"] * 3
     assert (tmp_path / "fleet.html").read_text().count('class="bar after"') == 9
     for host in lab.hosts:
-        assert json.loads(host.read("/var/lib/xpuci/stack/known-good.json"))["sets"]["level_zero"]["name"].endswith(NEW.name)
+        assert json.loads(host.read("/var/lib/xpuci/stack/known-good.json"))["sets"]["level_zero"]["name"].endswith(
+            NEW.name
+        )
 
 
 def test_an_admin_rolls_back_and_the_fleet_table_marks_the_odd_host(lab, tmp_path):

@@ -31,7 +31,7 @@ def start(lab, driver_set):
 
 def kill_in(host, play, phase):
     """Kill the controller and its module on the host, once the journal shows `phase`. None is the baseline."""
-    reached = f"grep -q '\"phase\": \"{phase}\"' {JOURNAL}" if phase else "pgrep -f 'xpuc[i] smoke'"
+    reached = f'grep -q \'"phase": "{phase}"\' {JOURNAL}' if phase else "pgrep -f 'xpuc[i] smoke'"
     host.run(f"until {reached} >/dev/null 2>&1; do sleep 0.02; done; pkill -KILL --full --exact /usr/bin/python3")
     play.kill()
 
@@ -77,6 +77,10 @@ def test_a_failed_rollback_keeps_the_host_quarantined_until_it_is_cured(lab, hos
     lab.set_variables(NAME, level_zero_version=GOOD.name, xpuci_allow_reboot=True, **variables)
     lab.playbook(*STACK, limit=NAME)
     versions = host.xpuci("status")["facts"]["versions"]
-    assert (versions["kernel"], versions["driver"], versions["compiler"]) == (NEXT_KERNEL, f"{GOOD.name}-0", "2026.0.0-1")
+    assert (versions["kernel"], versions["driver"], versions["compiler"]) == (
+        NEXT_KERNEL,
+        f"{GOOD.name}-0",
+        "2026.0.0-1",
+    )
     assert host.exists("/boot/vmlinuz-6.17.0-8-generic")
     wait_for(lambda: host.runner()["state"] in ("listening", "busy"), "the runner to return")

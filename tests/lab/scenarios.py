@@ -20,7 +20,9 @@ def run(name, live):
     print(f"molecule: {name} started", flush=True)
     capture = {} if live else {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
     command = ["molecule", "test", "--scenario-name", name]
-    done = subprocess.run(command, cwd=CHECKOUT, stdin=subprocess.DEVNULL, text=True, timeout=TIMEOUT, check=False, **capture)
+    done = subprocess.run(
+        command, cwd=CHECKOUT, stdin=subprocess.DEVNULL, text=True, timeout=TIMEOUT, check=False, **capture
+    )
     output = re.sub(r"\x1b\[[0-9;]*m", "", done.stdout or "")
     tests = "\n".join(re.findall(r"^.*(?:::test_.* PASSED| passed in ).*$", output, re.MULTILINE))
     verdict = f"molecule: {name} {'FAILED' if done.returncode else 'passed'} in {time.monotonic() - started:.0f} s"

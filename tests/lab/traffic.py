@@ -8,7 +8,9 @@ class Traffic:
 
     def __init__(self, lab, labels, steps, depth=1, pause=0.0):
         self._github, self._ids, self._done = lab.github, [], threading.Event()
-        self._threads = [threading.Thread(target=self._send, args=(labels, steps, pause), daemon=True) for _ in range(depth)]
+        self._threads = [
+            threading.Thread(target=self._send, args=(labels, steps, pause), daemon=True) for _ in range(depth)
+        ]
 
     def __enter__(self):
         for thread in self._threads:

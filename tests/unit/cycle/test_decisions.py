@@ -44,7 +44,10 @@ def test_admission(policy, event_name, event, refusal):
     assert refusal in found if refusal else found is None
 
 
-@pytest.mark.parametrize("setting", [{"caches": "../other"}, {"caches": "/etc"}, {"path": "/a:/b"}, {"idle_check_seconds": 0}, {"policy": "yes"}])
+@pytest.mark.parametrize(
+    "setting",
+    [{"caches": "../other"}, {"caches": "/etc"}, {"path": "/a:/b"}, {"idle_check_seconds": 0}, {"policy": "yes"}],
+)
 def test_bad_settings(setting):
     assert len(settings.problems({f"job_cycle_{name}": value for name, value in setting.items()})) == 1
 
@@ -52,20 +55,36 @@ def test_bad_settings(setting):
 @given(st.text(max_size=30).filter(str.isprintable) | st.sampled_from(["Runner update in progress", "Not configured"]))
 def test_a_jobs_name_cannot_pass_for_the_listeners_words(name):
     said = listener.Transcript()
-    for line in (f"{STAMP}: Listening for Jobs", f"{STAMP}: Running job: {name}", name, f"{STAMP}: Job {name} completed with result: Failed"):
+    for line in (
+        f"{STAMP}: Listening for Jobs",
+        f"{STAMP}: Running job: {name}",
+        name,
+        f"{STAMP}: Job {name} completed with result: Failed",
+    ):
         said.add(line)
     assert (said.job, said.result, said.updating, said.diagnosis) == (name.strip(), "failed", False, "")
 
 
-@pytest.mark.parametrize(("age", "after", "fetching"), [(5, "", True), (500, "", False), (5, "Skipping message Job", False)])
+@pytest.mark.parametrize(
+    ("age", "after", "fetching"), [(5, "", True), (500, "", False), (5, "Skipping message Job", False)]
+)
 def test_a_job_that_is_being_fetched_is_seen(age, after, fetching):
     now = datetime(2026, 12, 27, 10, tzinfo=UTC).timestamp() + age
-    assert listener.is_fetching(f"[{STAMP} INFO BrokerMessageListener] Message '3' received from session\n{after}", now) is fetching
+    assert (
+        listener.is_fetching(f"[{STAMP} INFO BrokerMessageListener] Message '3' received from session\n{after}", now)
+        is fetching
+    )
 
 
 @pytest.mark.parametrize(
     ("created", "folder", "label", "ours"),
-    [(101, "", "one", True), (99, "", "one", False), (101, "/w/one/x", "two", False), (101, "/w/one/x", "", True), (101, "/w/one2", "", False)],
+    [
+        (101, "", "one", True),
+        (99, "", "one", False),
+        (101, "/w/one/x", "two", False),
+        (101, "/w/one/x", "", True),
+        (101, "/w/one2", "", False),
+    ],
 )
 def test_whose_container_it_is(created, folder, label, ours):
     assert containers.Container("id", "name", created, (folder,), label).is_from_job("one", Path("/w/one"), 100) is ours
@@ -79,7 +98,10 @@ def test_the_back_off_doubles_up_to_its_limit():
     ("typed", "expected"),
     [
         ("run --rm image sh -c 'a b'", "run|--label|xpuci.runner=one|--rm|image|sh|-c|a b|"),
-        ("-H run container create --device=xpuci.io/gpu=own i", "-H|run|container|create|--label|xpuci.runner=one|--device=xpuci.io/gpu=one|i|"),
+        (
+            "-H run container create --device=xpuci.io/gpu=own i",
+            "-H|run|container|create|--label|xpuci.runner=one|--device=xpuci.io/gpu=one|i|",
+        ),
         ("exec name run", "exec|name|run|"),
         ("volume create run", "volume|create|run|"),
     ],
@@ -87,5 +109,11 @@ def test_the_back_off_doubles_up_to_its_limit():
 def test_the_docker_wrapper(typed, expected):
     wrapper = (CHECKOUT / "roles/job_cycle/files/docker.sh").read_text()
     fakes = "command() { echo docker; }; exec() { shift; printf '%s|' \"$@\"; exit; }"
-    done = subprocess.run(["bash", "-c", f"{fakes}; set -- {typed}\n{wrapper}"], env={"XPUCI_RUNNER": "one"}, capture_output=True, text=True, check=True)
+    done = subprocess.run(
+        ["bash", "-c", f"{fakes}; set -- {typed}\n{wrapper}"],
+        env={"XPUCI_RUNNER": "one"},
+        capture_output=True,
+        text=True,
+        check=True,
+    )
     assert done.stdout == expected

@@ -42,7 +42,11 @@ def test_a_tree_deeper_than_any_path_is_removed_and_the_tool_cache_kept(tmp_path
         os.close(parent)
     os.close(folder)
     reclaim(tmp_path)
-    assert [str(path.relative_to(tmp_path / "_work")) for path in sorted((tmp_path / "_work").rglob("*"))] == ["_tool", "_tool/python", "_tool/python/3.13"]
+    assert [str(path.relative_to(tmp_path / "_work")) for path in sorted((tmp_path / "_work").rglob("*"))] == [
+        "_tool",
+        "_tool/python",
+        "_tool/python/3.13",
+    ]
 
 
 def test_drains_of_two_owners_are_apart():
@@ -91,10 +95,17 @@ def test_a_crowded_disk_loses_unused_images_and_old_caches_only(tmp_path, monkey
         os.utime(tmp_path / "cache" / name, (time.time() - days * 86400,) * 2)
     account, commands = SimpleNamespace(pw_dir=str(tmp_path)), []
     settings = SimpleNamespace(caches=["cache"], prune_above_percent=65, min_free_gib=10)
-    runner = SimpleNamespace(folder=tmp_path, account=account, settings=settings, host=SimpleNamespace(docker=True, seats=[SimpleNamespace(user="u")]))
+    runner = SimpleNamespace(
+        folder=tmp_path,
+        account=account,
+        settings=settings,
+        host=SimpleNamespace(docker=True, seats=[SimpleNamespace(user="u")]),
+    )
     monkeypatch.setattr(disk.pwd, "getpwnam", lambda user: account)
     monkeypatch.setattr(disk, "usage", lambda path: disk.Usage(70, 100))
-    monkeypatch.setattr(disk.process, "run", lambda argv, timeout: commands.append(argv[1]) or disk.process.Outcome(0, "", ""))
+    monkeypatch.setattr(
+        disk.process, "run", lambda argv, timeout: commands.append(argv[1]) or disk.process.Outcome(0, "", "")
+    )
     with locks.running_job():
         disk.make_room(runner, print)
     assert commands == []
@@ -118,7 +129,11 @@ def card(tmp_path):
 def test_a_reset_keeps_the_dump_and_binds_the_card_again(tmp_path, card):
     reset.reset(card, tmp_path)
     device = tmp_path / pci.DEVICES / card.address
-    assert [(device / name).read_text() for name in ("driver/unbind", "reset", "driver/bind")] == [card.address, "1", card.address]
+    assert [(device / name).read_text() for name in ("driver/unbind", "reset", "driver/bind")] == [
+        card.address,
+        "1",
+        card.address,
+    ]
     [dump] = layout.CRASH_DUMPS.iterdir()
     assert (dump.read_bytes(), dump.stat().st_mode & 0o777) == (b"dump", 0o600)
 

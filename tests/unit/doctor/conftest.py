@@ -29,7 +29,9 @@ class Capture:
 
     def packages(self, changes=None):
         versions = {name: version for name, version in (PACKAGES | (changes or {})).items() if version}
-        stanzas = [f"Package: {name}\nStatus: install ok installed\nVersion: {version}\n" for name, version in versions.items()]
+        stanzas = [
+            f"Package: {name}\nStatus: install ok installed\nVersion: {version}\n" for name, version in versions.items()
+        ]
         self.put("var/lib/dpkg/status", "\n".join(stanzas))
 
     def library(self, file, folder=LIBRARIES, text=""):

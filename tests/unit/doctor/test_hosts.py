@@ -45,7 +45,9 @@ def test_a_healthy_host_gives_no_alarm(capture, name):
         ("xe CARD: [drm] GuC firmware xe/bmg_guc_70.bin: fetch failed with error -ENOENT", "card.firmware"),
     ],
 )
-@pytest.mark.parametrize("cure", [None, "Linux version 6.17.0-8-generic", "[drm] Initialized xe 1.1.0 for CARD on minor 1"])
+@pytest.mark.parametrize(
+    "cure", [None, "Linux version 6.17.0-8-generic", "[drm] Initialized xe 1.1.0 for CARD on minor 1"]
+)
 def test_a_logged_fault_fails_only_its_card_until_it_is_cured(capture, line, check, cure):
     host = capture(machine.server(machine.b580, 2))
     host.log(line, *filter(None, [cure]))
@@ -77,7 +79,12 @@ def test_an_unbound_card_gets_its_cause(capture, path, text, cause):
 
 @pytest.mark.parametrize(
     ("changes", "problems"),
-    [({"driver": "vfio-pci"}, ["fail card.driver"]), ({"link": (4, 2)}, ["warn card.link"]), ({"link": (3, 8)}, ["warn card.link"]), ({"link": (1, 8)}, [])],
+    [
+        ({"driver": "vfio-pci"}, ["fail card.driver"]),
+        ({"link": (4, 2)}, ["warn card.link"]),
+        ({"link": (3, 8)}, ["warn card.link"]),
+        ({"link": (1, 8)}, []),
+    ],
 )
 def test_binding_and_link(capture, changes, problems):
     assert capture(machine.server().changed(CARD, **changes)).problems() == problems
@@ -114,7 +121,13 @@ def test_the_host_around_the_cards(capture):
     host.put("run/reboot-required")
     host.put("etc/xpuci/host.json", json.dumps({"schema": 1, "cards": [], "seats": [], "require_amx": True}))
     host.observed(disks={"/": [5, 10**12]}, clock_synchronised=False, docker=[False, "refused"])
-    assert host.problems() == ["fail host.amx", "fail host.disk", "fail host.docker", "warn host.clock", "warn host.reboot"]
+    assert host.problems() == [
+        "fail host.amx",
+        "fail host.disk",
+        "fail host.docker",
+        "warn host.clock",
+        "warn host.reboot",
+    ]
 
 
 def test_a_stray_loader_and_an_unmet_dependency(capture):
@@ -130,7 +143,17 @@ def test_an_empty_tree_cannot_tell(tmp_path, capsys):
     assert {finding["status"] for finding in json.loads(capsys.readouterr().out)["findings"]} == {"skip"}
 
 
-@pytest.mark.parametrize("file", ["device", "resource", "current_link_width", "/proc/sys/kernel/osrelease", "/var/log/kern.log", "/var/lib/dpkg/status"])
+@pytest.mark.parametrize(
+    "file",
+    [
+        "device",
+        "resource",
+        "current_link_width",
+        "/proc/sys/kernel/osrelease",
+        "/var/log/kern.log",
+        "/var/lib/dpkg/status",
+    ],
+)
 @pytest.mark.parametrize("content", [b"0x", b"\xff\xfe\x00junk"])
 def test_a_garbled_file_never_passes(capture, file, content):
     host = capture()

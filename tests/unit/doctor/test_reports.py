@@ -59,7 +59,10 @@ def test_a_part_of_the_set_is_missing(capture, package):
     assert package in host.examine().failures[0].summary
 
 
-@pytest.mark.parametrize(("compiler", "loader", "function"), [("2026.0", "1.21.9", "zeDeviceSynchronize"), ("2025.0", "1.12.0", "zeDeviceGetRootDevice")])
+@pytest.mark.parametrize(
+    ("compiler", "loader", "function"),
+    [("2026.0", "1.21.9", "zeDeviceSynchronize"), ("2025.0", "1.12.0", "zeDeviceGetRootDevice")],
+)
 def test_a_loader_older_than_the_sycl_runtime(capture, compiler, loader, function):
     """intel/torch-xpu-ops#4787, intel/compute-runtime#818"""
     host = capture()
@@ -108,7 +111,9 @@ def test_a_container_without_by_path(capture):
     assert host.problems() == ["warn card.by-path"]
 
 
-@pytest.mark.parametrize(("kernel", "problems"), [("6.8.0-31-generic", ["fail stack.runtime"]), ("6.5.0-9-generic", [])])
+@pytest.mark.parametrize(
+    ("kernel", "problems"), [("6.8.0-31-generic", ["fail stack.runtime"]), ("6.5.0-9-generic", [])]
+)
 def test_a_kernel_that_outran_the_runtime(capture, kernel, problems):
     """intel/compute-runtime#710"""
     host = capture(machine.server(machine.a770, kernel=kernel))
@@ -127,7 +132,9 @@ def test_a_rolling_driver_that_crashes(capture):
 
 def test_any_driver_that_moved_and_then_crashed(capture):
     host = capture()
-    host.put("var/lib/xpuci/stack/known-good.json", '{"sets": {"level_zero": {"packages": {"libze-intel-gpu1": "26.31"}}}}')
+    host.put(
+        "var/lib/xpuci/stack/known-good.json", '{"sets": {"level_zero": {"packages": {"libze-intel-gpu1": "26.31"}}}}'
+    )
     assert host.problems() == ["warn stack.pinned"]
     host.log("python3[9]: segfault at 0 ip 7f sp 7f error 4 in libze_intel_gpu.so.1.15[7f+9]")
     assert host.problems() == ["fail stack.known-faults"]
@@ -168,7 +175,9 @@ def test_an_igc_from_another_release(capture):
     assert host.problems() == ["fail stack.matched"]
 
 
-@pytest.mark.parametrize(("path", "problems"), [("/usr/local/lib", ["warn environment.sycl-path"]), ("/opt/venv/lib", [])])
+@pytest.mark.parametrize(
+    ("path", "problems"), [("/usr/local/lib", ["warn environment.sycl-path"]), ("/opt/venv/lib", [])]
+)
 def test_a_sycl_runtime_off_the_search_path(capture, path, problems):
     """vllm-project/vllm#48634"""
     host = capture()

@@ -8,14 +8,26 @@ CHECK = Check("smoke.level-zero", "")
 
 
 def result(driver="26.35", finding=None):
-    facts = {"profile": "p", "cards": ["a", "b"], "versions": {"driver": driver}, "runners": [{"name": "r", "state": "listening"}]}
+    facts = {
+        "profile": "p",
+        "cards": ["a", "b"],
+        "versions": {"driver": driver},
+        "runners": [{"name": "r", "state": "listening"}],
+    }
     findings = [CHECK.passed("right", device="a"), finding or CHECK.passed("right", device="b")]
     return {"report": Report(findings, facts).to_json()}
 
 
 def test_the_odd_host_is_marked_and_an_unreachable_one_never_passes():
-    fleet = summary.build({"a": result(), "b": result(), "c": result("26.41"), "d": {"unreachable": True, "msg": "no route"}}, {})
-    assert [(host["status"], host["differs"]) for host in fleet["hosts"]] == [("pass", []), ("pass", []), ("pass", ["driver"]), ("unreachable", [])]
+    fleet = summary.build(
+        {"a": result(), "b": result(), "c": result("26.41"), "d": {"unreachable": True, "msg": "no route"}}, {}
+    )
+    assert [(host["status"], host["differs"]) for host in fleet["hosts"]] == [
+        ("pass", []),
+        ("pass", []),
+        ("pass", ["driver"]),
+        ("unreachable", []),
+    ]
     assert (fleet["schema"], fleet["status"]) == (1, "unknown")
     assert "26.41*" in summary.table(fleet)
     assert "no route" in summary.table(fleet)
@@ -30,7 +42,9 @@ def test_markup_stays_text_on_the_page():
     tags, text = set(), []
     parser = HTMLParser()
     parser.handle_starttag, parser.handle_data = lambda tag, _: tags.add(tag), text.append
-    fleet = summary.build({MARKUP: result(MARKUP, CHECK.failed(MARKUP, device="b", evidence=MARKUP, remedy=MARKUP))}, {})
+    fleet = summary.build(
+        {MARKUP: result(MARKUP, CHECK.failed(MARKUP, device="b", evidence=MARKUP, remedy=MARKUP))}, {}
+    )
     parser.feed(page.render(fleet, "today"))
     assert not tags & {"img", "script", "link"}
     assert {MARKUP, "a pass", "b fail"} <= set(text)

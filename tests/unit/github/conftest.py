@@ -1,6 +1,7 @@
 import pytest
 
 from lab.github import API_TOKEN, REPOSITORY
+from lab.github.client import Client as StandIn
 from lab.github.server import on_loopback
 from xpuci.github.client import Client
 from xpuci.github.runners import Directory
@@ -9,8 +10,8 @@ from xpuci.github.scope import Scope
 
 @pytest.fixture
 def github():
-    with on_loopback() as client:
-        yield client
+    with on_loopback() as url:
+        yield StandIn(url)
 
 
 @pytest.fixture

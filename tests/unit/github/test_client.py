@@ -20,7 +20,11 @@ def test_runners_past_the_first_pages_are_found(github, directory):
 
 @pytest.mark.parametrize(
     ("status", "message", "headers", "expected"),
-    [(502, "Bad Gateway", {}, [1, 2]), (429, "Slow down", {"Retry-After": "7"}, [7, 7]), (403, "secondary rate limit", {}, [60, 120])],
+    [
+        (502, "Bad Gateway", {}, [1, 2]),
+        (429, "Slow down", {"Retry-After": "7"}, [7, 7]),
+        (403, "secondary rate limit", {}, [60, 120]),
+    ],
 )
 def test_it_waits_as_github_asks(github, directory, pauses, status, message, headers, expected):
     github.fail_next(status, message, headers=headers, times=2)
@@ -40,7 +44,9 @@ def test_a_spent_rate_limit_is_waited_for_only_if_it_ends_soon(github, directory
     assert all(20 < pause < 33 for pause in pauses)
 
 
-@pytest.mark.parametrize(("token", "advice"), [("ghp_wrong", "wrong or has expired"), (POWERLESS_TOKEN, "may not manage runners")])
+@pytest.mark.parametrize(
+    ("token", "advice"), [("ghp_wrong", "wrong or has expired"), (POWERLESS_TOKEN, "may not manage runners")]
+)
 def test_a_refusal_is_final_and_does_not_quote_the_token(directory, pauses, token, advice):
     with pytest.raises(GitHubError, match=advice) as refusal:
         directory(token).find(["a"])

@@ -18,8 +18,14 @@ BAD = [
     ({"actions_runner_url": "widgets"}, "is not a web address"),
     ({"actions_runner_labels": "intel xpu"}, "write 'intel, xpu'"),
     ({"actions_runner_name": "a b;c"}, "The runner's name is"),
-    ({"actions_runner_instances": [{"name": "x", "cards": 1}, {"name": "X", "cards": 1}]}, "Two runners have the name x"),
-    ({"actions_runner_instances": [{"name": "p", "cards": "1b:00.0"}, {"name": "q", "cards": ["0000:1B:00.0"]}]}, "both have card"),
+    (
+        {"actions_runner_instances": [{"name": "x", "cards": 1}, {"name": "X", "cards": 1}]},
+        "Two runners have the name x",
+    ),
+    (
+        {"actions_runner_instances": [{"name": "p", "cards": "1b:00.0"}, {"name": "q", "cards": ["0000:1B:00.0"]}]},
+        "both have card",
+    ),
     ({"actions_runner_instances": [{"name": "r", "crads": 1}]}, "Did you mean cards?"),
     ({"level_zero_route": "omics"}, "Did you mean omix?"),
     ({"xpuci_allow_reboot": "maybe"}, "must be true or false"),
@@ -39,7 +45,15 @@ GOOD = [
 
 
 def validate(path):
-    command = ["ansible-playbook", "site.yml", "--tags=validate", "-i", path, "-e", "ansible_host=127.0.0.1 ansible_port=9"]
+    command = [
+        "ansible-playbook",
+        "site.yml",
+        "--tags=validate",
+        "-i",
+        path,
+        "-e",
+        "ansible_host=127.0.0.1 ansible_port=9",
+    ]
     options = {"cwd": CHECKOUT, "env": playbook.environment({}), "stdin": subprocess.DEVNULL, "timeout": 300}
     done = subprocess.run(command, capture_output=True, text=True, check=False, **options)
     return playbook.Run(done.returncode, done.stdout + done.stderr, 0)

@@ -32,7 +32,17 @@ def test_a_pasted_url(typed, kind, api):
     assert (found.kind, found.api_base + found.api_path) == (kind, api)
 
 
-@pytest.mark.parametrize("typed", ["", "acme/widgets", "https://github.com", "ftp://a.b/c", "https://a.b:8443/c", "https://ghp_secret@github.com/a/b"])
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "",
+        "acme/widgets",
+        "https://github.com",
+        "ftp://a.b/c",
+        "https://a.b:8443/c",
+        "https://ghp_secret@github.com/a/b",
+    ],
+)
 def test_a_bad_url_is_refused_and_no_secret_is_quoted(typed):
     with pytest.raises(UsageError) as refusal:
         scope.parse(typed)
@@ -65,7 +75,9 @@ def test_clean_labels_survive_the_runners_comma_list(typed):
 
 
 def test_fingerprints_as_gpg_prints_them():
-    assert values.fingerprints("9dc8 5822 9fc7 dd38 854a  e2d8 8d81 803c 0ebf cd88", "x") == ["9DC858229FC7DD38854AE2D88D81803C0EBFCD88"]
+    assert values.fingerprints("9dc8 5822 9fc7 dd38 854a  e2d8 8d81 803c 0ebf cd88", "x") == [
+        "9DC858229FC7DD38854AE2D88D81803C0EBFCD88"
+    ]
     with pytest.raises(UsageError, match="whole fingerprint"):
         values.fingerprints("0EBFCD88", "x")
 
@@ -78,7 +90,10 @@ def test_only_near_misses_of_a_shared_prefix_count_as_misspelt():
 def test_cards_are_shared_by_address_count_and_node():
     runners = [Runner("a", "a", cards=1), Runner("b", "b", cards=["0000:1b:00.0"]), Runner("c", "c", numa_node=1)]
     assigned, problems = seats.assign(runners, CARDS, [0, 1], [])
-    assert ([seat.cards for seat in assigned], problems) == ([("0000:3b:00.0",), ("0000:1b:00.0",), ("0000:9b:00.0", "0000:bb:00.0")], [])
+    assert ([seat.cards for seat in assigned], problems) == (
+        [("0000:3b:00.0",), ("0000:1b:00.0",), ("0000:9b:00.0", "0000:bb:00.0")],
+        [],
+    )
 
 
 def test_a_counted_runner_keeps_its_cards_when_another_is_added():

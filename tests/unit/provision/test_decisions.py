@@ -8,9 +8,18 @@ from xpuci.hardware.models import MODELS
 from xpuci.provision import docker
 from xpuci.provision.wishes import Wishes
 
-SPECS = [yaml.safe_load(path.read_text())["argument_specs"]["main"] for path in CHECKOUT.glob("roles/*/meta/argument_specs.yml")]
+SPECS = [
+    yaml.safe_load(path.read_text())["argument_specs"]["main"]
+    for path in CHECKOUT.glob("roles/*/meta/argument_specs.yml")
+]
 DEFAULTS = {name: option.get("default") for spec in SPECS for name, option in spec["options"].items()}
-CODENAMES = {"ubuntu 20.04": "focal", "ubuntu 22.04": "jammy", "ubuntu 24.04": "noble", "ubuntu 26.04": "resolute", "debian 13": "trixie"}
+CODENAMES = {
+    "ubuntu 20.04": "focal",
+    "ubuntu 22.04": "jammy",
+    "ubuntu 24.04": "noble",
+    "ubuntu 26.04": "resolute",
+    "debian 13": "trixie",
+}
 B580, B70, A770, MAX, FLEX = 0xE20B, 0xE223, 0x56A0, 0x0BD5, 0x56C0
 
 
@@ -21,7 +30,11 @@ def wishes(system="ubuntu 24.04", kernel="6.17.0-8-generic", cards=(B580,), prob
         for n, it in enumerate(cards)
     ]
     name, version = system.split()
-    host = {"os": {"id": name, "version": version, "codename": CODENAMES[system]}, "architecture": "x86_64", "systemd": True}
+    host = {
+        "os": {"id": name, "version": version, "codename": CODENAMES[system]},
+        "architecture": "x86_64",
+        "systemd": True,
+    }
     host |= {"kernel": kernel, "kernel_packages": [f"linux-image-{kernel}"], "cards": described, "amx": True}
     host |= {"numa_nodes": [0], "free_gib": {"/opt": 100}, "docker": None, "provisioned": None}
     return Wishes("host", DEFAULTS | {"xpuci_profile": "mooncake-xpu"} | variables, host | (probed or {}))
@@ -36,7 +49,13 @@ def wishes(system="ubuntu 24.04", kernel="6.17.0-8-generic", cards=(B580,), prob
         ("ubuntu 24.04", "6.8.0-51-generic", A770, "linux-firmware", False),
         ("ubuntu 26.04", "7.0.0-27-generic", B70, "linux-firmware-intel-graphics", False),
         ("debian 13", "6.12.48+deb13-amd64", B70, "firmware-intel-graphics linux-image-amd64", True),
-        ("ubuntu 22.04", "5.15.0-1", MAX, "intel-fw-gpu intel-i915-dkms flex bison linux-headers-5.15.0-1 linux-modules-extra-5.15.0-1", False),
+        (
+            "ubuntu 22.04",
+            "5.15.0-1",
+            MAX,
+            "intel-fw-gpu intel-i915-dkms flex bison linux-headers-5.15.0-1 linux-modules-extra-5.15.0-1",
+            False,
+        ),
     ],
 )
 def test_the_kernel_side(system, kernel, card, packages, reboot):
@@ -88,13 +107,23 @@ def test_preflight_refuses(situation, message):
 
 def test_a_xeon_on_ubuntu_22_04_gets_no_gpu_stack():
     wished = wishes("ubuntu 22.04", "5.19.0-1", [A770], xpuci_profile="xeon-gnr")
-    assert (wished.host()["problems"], wished.level_zero()["request"]["packages"], wished.accounts()["groups"]) == ([], {}, ["docker"])
+    assert (wished.host()["problems"], wished.level_zero()["request"]["packages"], wished.accounts()["groups"]) == (
+        [],
+        {},
+        ["docker"],
+    )
 
 
 @pytest.mark.parametrize(
     ("system", "engine", "found", "first", "sources"),
     [
-        ("ubuntu 24.04", "auto", None, ["docker-ce", "docker-ce-cli"], ["https://download.docker.com/linux/ubuntu/gpg"]),
+        (
+            "ubuntu 24.04",
+            "auto",
+            None,
+            ["docker-ce", "docker-ce-cli"],
+            ["https://download.docker.com/linux/ubuntu/gpg"],
+        ),
         ("ubuntu 24.04", "auto", "existing", [], []),
         ("ubuntu 24.04", "distro", None, ["docker.io"], []),
         ("debian 13", "distro", None, ["docker.io", "docker-cli"], []),

@@ -49,10 +49,15 @@ def test_a_conflicting_source_is_commented_out_and_nothing_else():
 def test_backports_come_from_the_hosts_own_mirror(tmp_path):
     (tmp_path / "sources.list").write_text("deb http://mirror.example/debian trixie main\n")
     sources.add_backports("trixie", tmp_path)
-    assert "URIs: http://mirror.example/debian\nSuites: trixie-backports" in sources.source_file("backports", tmp_path).read_text()
+    assert (
+        "URIs: http://mirror.example/debian\nSuites: trixie-backports"
+        in sources.source_file("backports", tmp_path).read_text()
+    )
 
 
-@pytest.mark.parametrize(("wanted", "fits"), [("", True), ("29.7", True), ("5:29.7.2", True), ("29.70", False), ("2", False)])
+@pytest.mark.parametrize(
+    ("wanted", "fits"), [("", True), ("29.7", True), ("5:29.7.2", True), ("29.70", False), ("2", False)]
+)
 def test_a_version_fits_its_first_numbers(wanted, fits):
     assert apt.fits("5:29.7.2-1~noble", wanted) is fits
 
@@ -61,7 +66,12 @@ def test_a_version_fits_its_first_numbers(wanted, fits):
 def test_any_database_parses(text):
     whole = "Package: a\nStatus: hold ok half-configured\nVersion: 1:2-3\nDepends: b (= 4), c (= 5) | d\n\n"
     found = packages.parse(f"{text}\n\n{whole}")["a"]
-    assert (found.version, found.held, found.complete, packages.exact_dependencies(found.depends)) == ("1:2-3", True, False, {"b": "4"})
+    assert (found.version, found.held, found.complete, packages.exact_dependencies(found.depends)) == (
+        "1:2-3",
+        True,
+        False,
+        {"b": "4"},
+    )
 
 
 def test_a_render_id_that_is_taken_is_a_warning():
@@ -73,7 +83,11 @@ def test_a_render_id_that_is_taken_is_a_warning():
 
 @pytest.mark.parametrize(
     ("user", "groups", "message"),
-    [({"name": "new", "uid": pwd.getpwnam("nobody").pw_uid}, [], "belongs to nobody"), ({"name": "root", "uid": None}, [], "must not be root"), ({}, ["no-such-group"], "no such group")],
+    [
+        ({"name": "new", "uid": pwd.getpwnam("nobody").pw_uid}, [], "belongs to nobody"),
+        ({"name": "root", "uid": None}, [], "must not be root"),
+        ({}, ["no-such-group"], "no such group"),
+    ],
 )
 def test_accounts_that_cannot_be(user, groups, message):
     with pytest.raises(XpuciError, match=message):
@@ -81,7 +95,9 @@ def test_accounts_that_cannot_be(user, groups, message):
 
 
 def test_one_invalid_file_stops_all_before_the_drain(tmp_path):
-    wanted = [{"path": str(tmp_path / name), "content": "x", "mode": "0644", "validate": [name]} for name in ("true", "false")]
+    wanted = [
+        {"path": str(tmp_path / name), "content": "x", "mode": "0644", "validate": [name]} for name in ("true", "false")
+    ]
     with pytest.raises(XpuciError, match="is not valid"):
         files.ensure(wanted, pytest.fail, check_mode=False)
     assert list(tmp_path.iterdir()) == []
@@ -91,7 +107,9 @@ def test_a_timeout_ends_the_whole_group():
     outcome = process.run(["sh", "-c", "sleep 987 & echo $!; wait"], timeout=0.5)
     time.sleep(0.1)
     assert outcome.timed_out
-    assert subprocess.run(["ps", "-o", "stat=", "-p", outcome.stdout.strip()], capture_output=True, check=False).stdout[:1] in (b"", b"Z")
+    assert subprocess.run(["ps", "-o", "stat=", "-p", outcome.stdout.strip()], capture_output=True, check=False).stdout[
+        :1
+    ] in (b"", b"Z")
 
 
 def test_a_process_that_cannot_be_killed_does_not_hang_the_caller(monkeypatch):

@@ -28,7 +28,12 @@ def said(text, status=0):
         (f"{RIGHT}@done\n", 0, 1, None),
         (f"{RIGHT}@done\n", 0, 2, "found 1 of the card's 2 devices"),
         ("@done\n", 0, 1, "did not find the device"),
-        (f"@answer card=a wrong=0 of=65536 digest={answer.digest(SEED + 1)}\n@done\n", 0, 1, "computed wrong answers (0 of 65536)"),
+        (
+            f"@answer card=a wrong=0 of=65536 digest={answer.digest(SEED + 1)}\n@done\n",
+            0,
+            1,
+            "computed wrong answers (0 of 65536)",
+        ),
         (f"{RIGHT}@done\n", None, 1, "hung: no answer in 60 s"),
         (f"{RIGHT}@done\n", -6, 1, "crashed: Aborted"),
     ],
@@ -69,7 +74,10 @@ def test_any_text_stays_text(text):
     assert Report.from_json(json.loads(json.dumps(report.to_json()))) == report
 
 
-@pytest.mark.parametrize("arguments", [["smoke", "--level", "deep"], ["smoke", "--expect-gpus", "-1"], ["doctor", "--junit", "/no/such/file"], []])
+@pytest.mark.parametrize(
+    "arguments",
+    [["smoke", "--level", "deep"], ["smoke", "--expect-gpus", "-1"], ["doctor", "--junit", "/no/such/file"], []],
+)
 def test_misuse_exits_with_2(arguments):
     with pytest.raises(SystemExit, match="2"):
         main(arguments)

@@ -35,11 +35,16 @@ def test_speed(before, runs, kept):
 
 @pytest.mark.parametrize("finding", [CHECK.failed("wrong", remedy="mend"), CHECK.skipped("no compiler")])
 def test_neither_a_failure_nor_not_knowing_is_kept(finding):
-    assert verdict.judge(lambda: report(STEADY, finding), report(STEADY).to_json(), 20)["problems"][0] == finding.summary
+    assert (
+        verdict.judge(lambda: report(STEADY, finding), report(STEADY).to_json(), 20)["problems"][0] == finding.summary
+    )
 
 
 def test_a_sick_host_that_is_cured_is_kept():
-    assert verdict.judge(lambda: report(STEADY), report([], CHECK.failed("hung", remedy="")).to_json(), 20)["problems"] == []
+    assert (
+        verdict.judge(lambda: report(STEADY), report([], CHECK.failed("hung", remedy="")).to_json(), 20)["problems"]
+        == []
+    )
 
 
 def test_a_canary_then_batches():
@@ -56,5 +61,7 @@ def test_a_profile_with_two_hosts_always_keeps_one_online(fleet, size):
     for number, batch in enumerate(batches):
         assert len(batch) <= (size if number else 1)
         for profile in {profiles[host] for host in online}:
-            assert list(profiles.values()).count(profile) == 1 or any(profiles[host] == profile for host in online - set(batch))
+            assert list(profiles.values()).count(profile) == 1 or any(
+                profiles[host] == profile for host in online - set(batch)
+            )
         online |= set(batch)

@@ -19,6 +19,8 @@ class Tree:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.live = root == Path("/")
+        # A file that the tree lacks is absent from the host too: it is live, or a bundle.
+        self.whole = self.live
         # All that a replay needs, by real path.
         self.files: dict[str, str] = {}
         self.links: dict[str, str] = {}

@@ -103,7 +103,14 @@ class Apt:
 
     def install_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
         arguments = [*map(str, files), *(f"{name}-" for name in remove)]
-        self.install(arguments, "--reinstall", "--fix-broken", *_MAY_MOVE_PINNED, *_OFFLINE)
+        options = ("--reinstall", "--fix-broken", *_MAY_MOVE_PINNED, *_OFFLINE)
+        try:
+            self.install(arguments, *options)
+        except XpuciError as error:
+            # Intel has moved files between packages without saying so. By now the old owner has been replaced.
+            if "trying to overwrite" not in str(error):
+                raise
+            self.install(arguments, *options)
 
     def mark(self, state: str, names: Sequence[str]) -> None:
         if names:
@@ -123,7 +130,7 @@ class Apt:
         outcome = self._run(command, timeout, folder)
         if not outcome.ok:
             ending = f"did not finish in {timeout:g} s" if outcome.timed_out else "failed"
-            raise self.failure(f"`{' '.join(command[:2])}` {ending}. Mend the cause and run again:\n{outcome.tail(20)}")
+            raise self.failure(f"`{' '.join(command[:2])}` {ending}. Mend the cause and run again:\n{_gist(outcome)}")
         return outcome.stdout
 
     def _run(self, command: Sequence[str], timeout: float, folder: Path | None = None) -> process.Outcome:
@@ -145,6 +152,12 @@ class Apt:
                     f"xpuci_apt_lock_timeout, and run again:\n{outcome.tail(4)}"
                 )
             time.sleep(2)
+
+
+def _gist(outcome: process.Outcome) -> str:
+    progress = ("Selecting ", "Preparing ", "Unpacking ", "Setting up ", "Get:", "Reading ", "(Reading ", "Building ")
+    lines = [line for line in outcome.tail(2000).splitlines() if not line.startswith(progress)]
+    return "\n".join(lines[-20:])
 
 
 def fits(version: str, wanted: str) -> bool:

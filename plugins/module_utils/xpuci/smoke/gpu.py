@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..findings import Check, Finding
@@ -43,13 +44,20 @@ class Bench:
 
     def kernels(self) -> Iterator[Finding]:
         strangers: set[str] = set()
-        for card, transcript in self._on_each(lambda card: self.level_zero("kernel", [card])):
+        runs = self._on_each(lambda card: self.level_zero("kernel", [card]))
+        first, shared = runs[0]
+        # If none works, that may be because each process sees them all.
+        if len(runs) > 1 and all(run.mishap and not run.outcome.timed_out for _, run in runs):
+            runs = self._on_each(lambda card: self._masked_kernel(card, shared) or shared)
+        for card, transcript in runs:
             strangers |= set(transcript.devices) - set(self.target.cards)
             ids = {event.get("id") for event in transcript.events("device", card.address)}
             fault = transcript.fault(card.address, self.target.devices_of(card))
             if not fault and ids != {str(card.device_id)}:
                 fault = "ran on a device that is not this card"
             yield self._judge(checks.KERNEL, card, "the Level Zero kernel", fault, transcript)
+        if first in self.cards and shared.mishap:
+            yield _together(len(runs), shared.mishap, shared)
         if strangers and self.target.seat and self.target.seat.cards:
             yield checks.COUNT.failed(
                 f"The runner's mask also shows {', '.join(sorted(strangers))}, which is not its own.",
@@ -118,6 +126,12 @@ class Bench:
         argv = level_zero_command(program, seed, task, cards)
         return Transcript.of(argv, seed, timeout, self.environment, self.target.user)
 
+    def _masked_kernel(self, card: Card, listing: Transcript) -> Transcript | None:
+        numbers = self.environment[MASK].split(",") if self.environment.get(MASK) else map(str, itertools.count())
+        own = [number for number, address in zip(numbers, listing.devices, strict=False) if address == card.address]
+        alone = replace(self, environment=self.environment | {MASK: ",".join(own)})
+        return alone.level_zero("kernel", [card]) if own else None
+
     def _sycl(self, cards: Sequence[Card]) -> Transcript:
         seed = answer.fresh_seed()
         argv = [str(self.tools.build(toolchain.SYCL)), str(seed), "kernel", *(card.address for card in cards)]
@@ -169,7 +183,7 @@ def _together(count: int, fault: str | None, transcript: Transcript) -> Finding:
     if not fault:
         return checks.TOGETHER.passed(f"All {count} cards work in one process.")
     return checks.TOGETHER.failed(
-        f"Each card works alone, but with all {count} in one process the SYCL kernel {fault}.",
+        f"Each card works alone, but with all {count} in one process the kernel {fault}.",
         evidence=transcript.evidence,
         remedy="Some compute runtimes have this fault. Choose another level_zero_version.",
     )

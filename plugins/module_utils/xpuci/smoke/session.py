@@ -66,6 +66,10 @@ class _Session:
         yield from count_cards(target, present)
         if not (cards := [card for card in present if card.address in target.cards]):
             return
+        if target.environment.get("ZE_ENABLE_NULL_DRIVER", "0") not in ("", "0"):
+            summary = "ZE_ENABLE_NULL_DRIVER is set, so a program may get a driver that computes nothing."
+            yield checks.KERNEL.failed(summary, remedy="Unset it.")
+            return
         environment = target.environment | ({} if self.level == "quick" else _NO_KERNEL_CACHES)
         bench = gpu.Bench(target, toolchain.Toolchain.find(), cards, environment, self.samples)
         bench.tools.build(toolchain.LEVEL_ZERO)

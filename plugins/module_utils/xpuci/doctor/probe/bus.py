@@ -64,12 +64,12 @@ class Bus:
     intel_host_bridge: int | None
 
 
-def read(tree: Tree, *, whole: bool) -> Bus | None:
-    """Return None if the tree shows no PCI device at all. `whole` says that no file was left out."""
-    folders = _folders(tree, whole)
+def read(tree: Tree) -> Bus | None:
+    """Return None if the tree shows no PCI device at all."""
+    folders = _folders(tree)
     if not folders:
         return None
-    shows_drivers = whole or any(_driver(tree, address, folder) for address, folder in folders.items())
+    shows_drivers = tree.whole or any(_driver(tree, address, folder) for address, folder in folders.items())
     gpus, unidentified, host_bridge = [], [], None
     for address, folder in sorted(folders.items()):
         vendor, device = _ids(tree, folder)
@@ -86,13 +86,13 @@ def read(tree: Tree, *, whole: bool) -> Bus | None:
     return Bus(gpus, unidentified, host_bridge)
 
 
-def _folders(tree: Tree, whole: bool) -> dict[str, str]:
+def _folders(tree: Tree) -> dict[str, str]:
     """Each device's folder. A capture may have lost the links from sys/bus, or replaced them with copies."""
     folders = {}
     for name in tree.names(str(DEVICES)):
         if address := normalise_address(name):
             folders[address] = tree.real(f"{DEVICES}/{name}")
-    pending = [] if whole else [f"sys/devices/{name}" for name in tree.peek("sys/devices", "pci*")]
+    pending = [] if tree.whole else [f"sys/devices/{name}" for name in tree.peek("sys/devices", "pci*")]
     while pending:
         parent = pending.pop()
         for name in tree.peek(parent):
@@ -101,7 +101,7 @@ def _folders(tree: Tree, whole: bool) -> dict[str, str]:
                 pending.append(folder)
                 if address not in folders or tree.exists(f"{folder}/device"):
                     folders[address] = folder
-    for name in () if whole else tree.peek("sys/class/drm", "card*"):
+    for name in () if tree.whole else tree.peek("sys/class/drm", "card*"):
         folder = f"sys/class/drm/{name}/device"
         if address := normalise_address(_uevent(tree, folder).get("PCI_SLOT_NAME", "")):
             folders.setdefault(address, tree.real(folder))

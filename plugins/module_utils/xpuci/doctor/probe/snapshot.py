@@ -62,6 +62,7 @@ def take(
 ) -> Snapshot:
     host = _host_config(tree, host)
     seen = observed.read(tree, host)
+    tree.whole = seen.whole
     expect_gpus = seen.expect_gpus if expect_gpus is None else expect_gpus
     seen = replace(seen, runner=runner or seen.runner, user=user or seen.user, expect_gpus=expect_gpus)
     tree.files[observed.FILE] = seen.dumps()
@@ -72,7 +73,7 @@ def take(
     uptime_text = tree.value("proc/uptime", r"([0-9]{1,10}(?:\.[0-9]+)?)(?: .*)?")
     uptime = float(uptime_text) if uptime_text else None
     log = log_sources.read(tree, uptime)
-    pci = bus.read(tree, whole=seen.whole)
+    pci = bus.read(tree)
     gpus = _gpus_to_judge(pci, log, host, seats if seen.runner else [], expect_gpus)
 
     names = (

@@ -152,7 +152,7 @@ def _copies(tree: Tree, folder: str, name: str) -> list[str]:
     names = [
         copy for copy in tree.names(folder, f"{name}*") if re.fullmatch(r"(?:\.[0-9][0-9.+]*)?", copy[len(name) :])
     ]
-    if name in names and tree.link_target(f"{folder}/{name}"):
+    if tree.whole or (name in names and tree.link_target(f"{folder}/{name}")):
         return [name] if tree.exists(f"{folder}/{name}") else []
     return sorted(names, key=lambda copy: leading_numbers(copy.rpartition(".so.")[2]), reverse=True)
 
