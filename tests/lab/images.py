@@ -2,6 +2,7 @@
 
 import shutil
 import tarfile
+from pathlib import Path
 
 from . import cache, debian, roots
 from .vendors import deb, drivers, oneapi
@@ -40,4 +41,4 @@ def _with_driver():
         with tarfile.open(out / "image.tar", "a") as tar:
             deb.add_files(tar, {**files, **drivers.driver_file("good")})
 
-    return cache.entry("job-image-with-driver", [_without_driver(), drivers.builds(), oneapi.prefix()], build)
+    return cache.entry("job-image-with-driver", [_without_driver(), drivers.builds(), oneapi.prefix(), Path(deb.__file__)], build)

@@ -100,7 +100,8 @@ def _append_tar(deb, name, files, repacked=()):
 
 def add_files(tar, files):
     files = {PurePosixPath(path.lstrip("/")): content for path, content in files.items()}
-    for folder in sorted({parent for path in files for parent in path.parents[:-1]}):
+    present = set(map(PurePosixPath, tar.getnames()))
+    for folder in sorted({parent for path in files for parent in path.parents[:-1]} - present):
         tar.addfile(_member(folder, 0o755, type=tarfile.DIRTYPE))
     # dpkg wants links after what they point to.
     for path, content in sorted(files.items(), key=lambda item: (isinstance(item[1], Link), item[0])):
