@@ -144,13 +144,13 @@ class Lab:
             raise LabError(f"ansible-playbook should have failed:\n{run.output[-3000:]}")
         return run.text
 
-    def start_playbook(self, *arguments, limit=None, variables=None, env=None):
+    def start_playbook(self, *arguments, limit=None, variables=None, env=None, cwd=cache.CHECKOUT):
         arguments = ["--inventory", self.inventory, *arguments]
         arguments += ["--limit", str(limit)] if limit else []
         arguments += ["--extra-vars", json.dumps(variables)] if variables else []
         (self.folder / "logs").mkdir(exist_ok=True)
         with tempfile.NamedTemporaryFile(dir=self.folder / "logs", suffix=".log", delete=False) as log:
-            return playbook.Playbook(arguments, self.environment(env), Path(log.name))
+            return playbook.Playbook(arguments, self.environment(env), Path(log.name), cwd)
 
     def environment(self, overrides=None):
         """The environment in which to run ansible-playbook against this lab."""

@@ -41,4 +41,6 @@ def _with_driver():
         with tarfile.open(out / "image.tar", "a") as tar:
             deb.add_files(tar, {**files, **drivers.driver_file("good")})
 
-    return cache.entry("job-image-with-driver", [_without_driver(), drivers.builds(), oneapi.prefix(), Path(deb.__file__)], build)
+    return cache.entry(
+        "job-image-with-driver", [_without_driver(), drivers.builds(), oneapi.prefix(), Path(deb.__file__)], build
+    )

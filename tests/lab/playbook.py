@@ -10,7 +10,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cache import CHECKOUT
 from .errors import LabError
 from .waiting import wait_for
 
@@ -60,12 +59,12 @@ class Run:
 class Playbook:
     """A playbook that is running."""
 
-    def __init__(self, arguments, environment, log):
+    def __init__(self, arguments, environment, log, cwd):
         self._log, self._started = log, time.monotonic()
         with log.open("wb") as output:
             self._process = subprocess.Popen(
                 ["ansible-playbook", *arguments],
-                cwd=CHECKOUT,
+                cwd=cwd,
                 env=environment,
                 stdin=subprocess.DEVNULL,
                 stdout=output,
@@ -80,6 +79,15 @@ class Playbook:
     @property
     def running(self):
         return self._process.poll() is None
+
+    @property
+    def memory(self):
+        """Bytes that it and its workers use now. Shared pages count once."""
+        total = 0
+        for pid in _family(self._process.pid):
+            with suppress(OSError, TypeError):
+                total += int(re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]) << 10
+        return total
 
     def wait_for_output(self, text, timeout=TIMEOUT):
         wait_for(lambda: not self.running or text in self.output, lambda: f"{text!r} in:\n{self.output}", timeout)

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from .cache import CHECKOUT
 
 # Longest first. A scenario spends about a third of its time waiting, so three share two cores well.
-ORDER = ["lifecycle", "upgrade", "default", "github", "routes", "install", "workflows", "faults"]
+ORDER = ["lifecycle", "upgrade", "default", "registration", "routes", "install", "workflows", "faults"]
 AT_ONCE = min(len(os.sched_getaffinity(0)) + 1, 4)
 TIMEOUT = 3600
 

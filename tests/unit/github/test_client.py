@@ -1,7 +1,7 @@
 """The client against the stand-in, and the stand-in against GitHub's published schemas."""
 
 import pytest
-from githubkit.versions.latest import models
+from githubkit_schemas.latest import models
 
 from lab.github import ORGANISATION, POWERLESS_TOKEN, REPOSITORY
 from xpuci.errors import UsageError, XpuciError

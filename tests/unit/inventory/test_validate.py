@@ -28,7 +28,7 @@ BAD = [
     ),
     ({"actions_runner_instances": [{"name": "r", "crads": 1}]}, "Did you mean cards?"),
     ({"level_zero_route": "omics"}, "Did you mean omix?"),
-    ({"xpuci_allow_reboot": "maybe"}, "must be true or false"),
+    ({"runner_user_sudo": "maybe"}, "must be true or false"),
     ({"runner_user_name": "root"}, "and not root"),
     ({"job_cycle_policy": {"fork": True}}, "'fork' is not one of"),
     ({"oneapi_key_fingerprints": "53D04109"}, "whole fingerprint"),

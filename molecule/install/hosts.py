@@ -1,0 +1,4 @@
+from lab import machine
+from lab.api import HostSpec
+
+HOSTS = [HostSpec("xpu-01", machine.server(), {"xpuci_profile": "mooncake-xpu"})]

@@ -1,0 +1,34 @@
+---
+groups:
+  - name: xpuci
+    rules:
+      - alert: XpuciCardUnhealthy
+        expr: xpuci_card_healthy == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: Card {{ $labels.card }} of {{ $labels.instance }} fails its check. Run `xpuci doctor` there.
+      - alert: XpuciRunnerOffline
+        # Summed, so that a runner which flaps between these states keeps one timer.
+        expr: sum without (state) (xpuci_runner_state{state=~"quarantined|retrying|connecting|stopped"}) > 0
+        for: 15m
+        labels: { severity: critical }
+        annotations:
+          summary: Runner {{ $labels.runner }} is offline. `xpuci status` says why.
+      - alert: XpuciRunnerDrainedForLong
+        expr: xpuci_runner_state{state="drained"} == 1
+        for: 12h
+        labels: { severity: warning }
+        annotations:
+          summary: Runner {{ $labels.runner }} has been drained for 12 hours.
+      - alert: XpuciCheckStale
+        expr: time() - xpuci_last_check_timestamp_seconds > 3600 and ignoring (state) xpuci_runner_state{state="listening"}
+        for: 5m
+        labels: { severity: warning }
+        annotations:
+          summary: Runner {{ $labels.runner }} listens, and has not been checked for an hour.
+      - alert: XpuciJobsInterrupted
+        expr: increase(xpuci_jobs_total{result="interrupted"}[1h]) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Runner {{ $labels.runner }} lost a job to a crash or a power cut.

@@ -1,0 +1,1 @@
+"""Measures each speed goal beside its baseline, in the lab."""

@@ -1,0 +1,57 @@
+"""promtool on the metrics and on the alert rules, each of which must fire for the samples that it is about."""
+
+import subprocess
+
+import pytest
+import yaml
+
+from lab import conda
+from lab.cache import CHECKOUT
+from xpuci.findings import Check, Report
+from xpuci.fleet import metrics
+
+RULES = CHECKOUT / "monitoring/alerts.yml"
+HOSTILE = 'a "quote", a \\ and\na line'
+SCENES = {
+    "XpuciCardUnhealthy": ('xpuci_card_healthy{runner="a",card="c"}', "0x800", "1x800"),
+    "XpuciRunnerOffline": ('xpuci_runner_state{runner="a",state="quarantined"}', "1x800", "1x5 stale"),
+    "XpuciRunnerDrainedForLong": ('xpuci_runner_state{runner="a",state="drained"}', "1x800", "1x60 stale"),
+    "XpuciCheckStale": ('xpuci_last_check_timestamp_seconds{runner="b"}', "0x800", "0+60x800"),
+    "XpuciJobsInterrupted": ('xpuci_jobs_total{runner="a",result="interrupted"}', "0x760 1x40", "1x800"),
+}
+
+
+def promtool(*arguments, text=None):
+    program = conda.environment("prometheus", ["prometheus=2.34"]) / "bin/promtool"
+    done = subprocess.run([program, *arguments], input=text, capture_output=True, text=True, timeout=120, check=False)
+    return done.stdout + done.stderr if done.returncode else ""
+
+
+def test_the_metrics_pass(tmp_path):
+    report = Report([Check("smoke.sycl", "").failed("wrong", remedy="", device="b")])
+    metrics.publish(
+        metrics.RunnerSample("one", "quarantined", HOSTILE, ("a", "b"), report, 12.5, {"failed": 2}), tmp_path
+    )
+    text = (tmp_path / "xpuci.prom").read_text()
+    assert promtool("check", "metrics", text=text) == ""
+    assert {'xpuci_card_healthy{runner="one",card="a"} 1', 'xpuci_card_healthy{runner="one",card="b"} 0'} < set(
+        text.splitlines()
+    )
+    assert all(series.partition("{")[0] in text for series, _, _ in SCENES.values())
+
+
+@pytest.mark.parametrize("alert", [rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]])
+def test_an_alert_fires_only_when_it_should(tmp_path, alert):
+    series, bad, good = SCENES[alert]
+    listening = {"series": 'xpuci_runner_state{runner="b",state="listening"}', "values": "1x800"}
+    firing = f'count(ALERTS{{alertname="{alert}",alertstate="firing"}})'
+    tests = [
+        {
+            "interval": "1m",
+            "input_series": [{"series": series, "values": values}, listening],
+            "promql_expr_test": [{"expr": firing, "eval_time": "13h", "exp_samples": expected}],
+        }
+        for values, expected in ((bad, [{"labels": "{}", "value": 1}]), (good, []))
+    ]
+    (tmp_path / "test.yml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": tests}))
+    assert promtool("test", "rules", tmp_path / "test.yml") == ""
