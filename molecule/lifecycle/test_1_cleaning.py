@@ -39,8 +39,8 @@ def test_links_mounts_and_immutable_files_harm_nothing_outside(lab, host):
 
 
 def test_leftovers_are_ended_gently_and_others_containers_stay(lab, host):
-    host.run(f"docker run --detach --name admins {IMAGE} sleep 900; install -d -m 777 /srv/out")
-    gentle = "trap 'echo gently >/srv/out/{}; exit' TERM; while sleep 0.1; do :; done"
+    host.run(f"docker run --detach --init --name admins {IMAGE} sleep 900; install -d -m 777 /srv/out")
+    gentle = "trap 'echo gently >/srv/out/{}; exit' TERM; while :; do sleep 0.1; done"
     leave = [
         f'docker run --detach --name left -v /srv/out:/srv/out {IMAGE} bash -c "{gentle.format("container")}"',
         f'env -u RUNNER_TRACKING_ID setsid bash -c "{gentle.format("process")}" >/dev/null 2>&1 &',

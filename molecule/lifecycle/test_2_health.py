@@ -77,11 +77,11 @@ def test_a_runner_updates_itself(lab, host):
 
 def test_a_github_outage_is_stated_and_outlasted(lab, host):
     lab.github.outage()
-    host.run("systemctl restart xpuci-runner@one")
-    host.wait_for_state("connecting", "one", reason="Runner connect error")
+    # Signing off would take it 30 s.
+    host.run("systemctl kill --signal=KILL xpuci-runner@one")
+    host.wait_for_state("connecting", "one", reason="GitHub does not answer")
     assert host.xpuci("status --runner one")["exit"] == 1
     lab.github.outage(False)
-    host.run("systemctl restart xpuci-runner@one xpuci-runner@two")
     assert lab.github.run(["one"], ["true"]).result == "succeeded"
 
 

@@ -35,12 +35,12 @@ BUILD_IMAGE = f"""
 set -eo pipefail
 docker image inspect oneapi >/dev/null 2>&1 && exit
 apt-get update -qq && apt-get install -qq --yes --no-install-recommends python3-venv python3-pip
+cp --recursive --update=none {HOME}/image/usr /
 cd /
 tar --create --exclude='usr/*bin/docker*' --exclude='usr/bin/containerd*' --exclude=usr/libexec/docker \\
     --exclude=usr/bin/ctr --exclude=usr/bin/gh --exclude=usr/lib/git-core \\
     bin lib lib64 usr/{{bin,include,lib,lib64,libexec,share/python-wheels}} opt/intel \\
-    etc/{{alternatives,group,ld.so.cache,OpenCL,passwd}} --no-recursion tmp \\
-    --recursion --directory {HOME}/image usr |
+    etc/{{alternatives,group,ld.so.cache,OpenCL,passwd}} --no-recursion tmp |
   docker import - oneapi
 """
 

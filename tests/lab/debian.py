@@ -24,10 +24,7 @@ WARM = (
 )
 WORKSHOP = "gpg-agent libze-dev opencl-c-headers python3-cryptography python3-jwt"
 # Hosts reach only the pool. A package that a role or a test installs must be in one of these four lists.
-OTHERS = (
-    "bison build-essential clinfo cmake flex gnupg hwloc-nox libcap2-bin libhwloc15 libze1 lsof needrestart "
-    "ocl-icd-libopencl1 pciutils pkgconf psmisc python3-pip rsync strace unattended-upgrades unzip wget xz-utils zstd"
-)
+OTHERS = "bison flex libhwloc15 libze1 ocl-icd-libopencl1 promtool python3-pip"
 
 _APT_SETTINGS = re.compile(r"Acquire::(Check-Valid-Until|Check-Date|https?::Proxy)\b", re.IGNORECASE)
 _CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")

@@ -39,7 +39,9 @@ def build(steps, *, repository, event_name, event, workflow_ref, github, env, co
         "steps": [_step(number, step) for number, step in enumerate(steps, 1)],
         **overlay,
     }
-    message["contextData"] = {"github": context_value(context), **overlay.get("contextData", {})}
+    # The runner evaluates an expression only if it has every context that may stand there.
+    empty = dict.fromkeys(("inputs", "matrix", "needs", "strategy", "vars"), context_value({}))
+    message["contextData"] = {"github": context_value(context), **empty, **overlay.get("contextData", {})}
     message["variables"] = {"system.github.job": {"value": "test"}, **overlay.get("variables", {})}
     return message
 

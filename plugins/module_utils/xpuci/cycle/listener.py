@@ -21,6 +21,8 @@ from .runner import Runner
 _COMMAND = ("bin/Runner.Listener", "run", "--once", "--startuptype", "service")
 UPDATE_EXITS = (3, 4)
 _STOP_SECONDS = 45
+_CONNECT_SECONDS = 20
+_NO_ANSWER = "GitHub does not answer. Check the network and the proxy."
 # Fetching a job is tried five times, up to 15 s apart.
 _FETCH_SECONDS = 90
 _LOG_TAIL_BYTES = 1 << 18
@@ -46,6 +48,7 @@ class Transcript:
     # Why it cannot reach GitHub at the moment.
     trouble: str = ""
     updating: bool = False
+    restarting: bool = False
     job: str | None = None
     result: str | None = None
     diagnosis: str = ""
@@ -63,8 +66,9 @@ class Transcript:
         elif text.startswith(("Listening for Jobs", "Runner reconnected")):
             self.listened |= text.startswith("Listening")
             self.trouble = self.diagnosis = ""
-        elif text.startswith("Runner update"):
-            self.updating = text.startswith("Runner update in progress")
+        elif text.startswith(("Runner update", "Runner will exit shortly for update")):
+            self.restarting |= text.startswith("Runner will exit")
+            self.updating = self.restarting or text.startswith("Runner update in progress")
         elif text:
             self.last_line = text[:300]
             remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in text), None)
@@ -98,7 +102,14 @@ class Listener:
         os.set_blocking(self._output, False)
         self._exited = os.pidfd_open(self._process.pid)
         self._partial = b""
+        self._started = time.monotonic()
         self.said = Transcript()
+
+    @property
+    def connection_trouble(self) -> str:
+        """In an outage it tries for minutes before it says a word."""
+        silent = not self.said.listened and time.monotonic() - self._started > _CONNECT_SECONDS
+        return self.said.trouble or self.said.diagnosis or (_NO_ANSWER if silent else "")
 
     @property
     def exit_code(self) -> int | None:

@@ -123,7 +123,7 @@ class Supervisor:
             if time.time() - self._reporter.now.since > _STEADY_SECONDS:
                 self._record.setbacks = 0
         else:
-            self._reporter.enter(Phase.CONNECTING, said.trouble or said.diagnosis)
+            self._reporter.enter(Phase.CONNECTING, listener.connection_trouble)
         if not self._record.quarantine and time.monotonic() - self._checked_at > runner.settings.idle_check_seconds:
             with locks.seat(self._name, wait=False) as free:
                 if free:

@@ -1,11 +1,9 @@
 """promtool on the metrics and on the alert rules, each of which must fire for the samples that it is about."""
 
-import subprocess
-
 import pytest
 import yaml
 
-from lab import conda
+from lab import roots
 from lab.cache import CHECKOUT
 from xpuci.findings import Check, Report
 from xpuci.fleet import metrics
@@ -21,19 +19,34 @@ SCENES = {
 }
 
 
-def promtool(*arguments, text=None):
-    program = conda.environment("prometheus", ["prometheus=2.34"]) / "bin/promtool"
-    done = subprocess.run([program, *arguments], input=text, capture_output=True, text=True, timeout=120, check=False)
-    return done.stdout + done.stderr if done.returncode else ""
+@pytest.fixture(scope="module")
+def promtool(lab):
+    host = lab["bmg-01"]
+    host.run(f"{roots.INSTALL} promtool")
+    host.write("/srv/alerts.yml", RULES.read_text())
+
+    def run(arguments, text):
+        """Return its complaints."""
+        host.write("/srv/input", text)
+        done = host.run(f"promtool {arguments} </srv/input", check=False)
+        return done.stdout + done.stderr if done.returncode else ""
+
+    return run
 
 
-def test_the_metrics_pass(tmp_path):
+def test_the_hosts_own_metrics_pass(lab, promtool):
+    text = lab["bmg-01"].read("/var/lib/xpuci/metrics/xpuci.prom")
+    assert 'xpuci_jobs_total{runner="bmg-01",result="succeeded"} 1' in text
+    assert promtool("check metrics", text) == ""
+
+
+def test_any_reason_gives_valid_metrics(promtool, tmp_path):
     report = Report([Check("smoke.sycl", "").failed("wrong", remedy="", device="b")])
     metrics.publish(
         metrics.RunnerSample("one", "quarantined", HOSTILE, ("a", "b"), report, 12.5, {"failed": 2}), tmp_path
     )
     text = (tmp_path / "xpuci.prom").read_text()
-    assert promtool("check", "metrics", text=text) == ""
+    assert promtool("check metrics", text) == ""
     assert {'xpuci_card_healthy{runner="one",card="a"} 1', 'xpuci_card_healthy{runner="one",card="b"} 0'} < set(
         text.splitlines()
     )
@@ -41,7 +54,7 @@ def test_the_metrics_pass(tmp_path):
 
 
 @pytest.mark.parametrize("alert", [rule["alert"] for rule in yaml.safe_load(RULES.read_text())["groups"][0]["rules"]])
-def test_an_alert_fires_only_when_it_should(tmp_path, alert):
+def test_an_alert_fires_only_when_it_should(promtool, alert):
     series, bad, good = SCENES[alert]
     listening = {"series": 'xpuci_runner_state{runner="b",state="listening"}', "values": "1x800"}
     firing = f'count(ALERTS{{alertname="{alert}",alertstate="firing"}})'
@@ -53,5 +66,4 @@ def test_an_alert_fires_only_when_it_should(tmp_path, alert):
         }
         for values, expected in ((bad, [{"labels": "{}", "value": 1}]), (good, []))
     ]
-    (tmp_path / "test.yml").write_text(yaml.safe_dump({"rule_files": [str(RULES)], "tests": tests}))
-    assert promtool("test", "rules", tmp_path / "test.yml") == ""
+    assert promtool("test rules /srv/input", yaml.safe_dump({"rule_files": ["alerts.yml"], "tests": tests})) == ""
