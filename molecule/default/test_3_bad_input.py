@@ -41,7 +41,7 @@ def test_an_unreachable_mirror(lab, host):
 
 
 def test_a_held_apt_lock(lab, host):
-    lock = "import fcntl, time; file = open('/var/lib/dpkg/lock-frontend', 'w'); fcntl.lockf(file, fcntl.LOCK_EX); time.sleep(900)"
+    lock = "import os, time; os.lockf(os.open('/var/lib/dpkg/lock-frontend', os.O_RDWR), os.F_LOCK, 0); time.sleep(900)"
     host.run(f'systemd-run --unit=lock python3 -c "{lock}"')
     said = lab.refusal("site.yml", "--tags=level_zero", limit=host, variables={"xpuci_apt_lock_timeout": 1})
     host.run("systemctl stop lock")

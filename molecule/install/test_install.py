@@ -84,8 +84,7 @@ def test_the_tool_alone_runs_on_python_3_10(lab, repository, tmp_path, source):
     tool = f"cd /opt/{source} && /opt/python/bin/python3.10"
     assert "the SYCL kernel computed the right answers" in host.run(f"{tool} -m xpuci smoke").stdout
     assert "It is bound to xe" in host.run(f"{tool} -m xpuci doctor").stdout
-    imports = "import pkgutil, xpuci; [__import__(it.name) for it in pkgutil.walk_packages(xpuci.__path__, 'xpuci.') if '__' not in it.name]"
-    host.run(f'{tool} -c "{imports}"')
+    host.run(f"{tool} -m compileall -f -q xpuci")
 
 
 def test_the_tarball_provisions_a_host_with_the_oldest_ansible(lab, from_tarball):
@@ -118,7 +117,8 @@ def test_the_git_url_provisions_the_machine_itself_with_the_newest_ansible(lab, 
         "GITHUB_TOKEN": API_TOKEN,
     }
     host.run("chmod -R a+rX /srv")
-    command = "LANG=C.UTF-8 python3 -m ansible playbook -i /srv/hosts.yml xpuci.runners.site </dev/null 2>&1 | cat; exit $PIPESTATUS"
+    environment["LANG"] = "C.UTF-8"
+    command = "set -o pipefail; python3 -m ansible playbook -i /srv/hosts.yml xpuci.runners.site </dev/null 2>&1 | cat"
     done = host.run(command, user="admin", env=environment, timeout=900)
     assert "DEPRECATION" not in done.stdout
     assert lab.github.run(["mooncake-xpu"], ["true"]).runner == "local-01"

@@ -108,9 +108,7 @@ def test_an_ephemeral_runner_of_an_enterprise_is_new_for_each_job(lab, host, reg
 def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, host):
     unit = "[Service]\nUser=admin\nWorkingDirectory=/srv/old\nExecStart=/srv/old/bin/Runner.Listener run\n"
     host.write("/etc/systemd/system/actions.runner.old.service", f"{unit}[Install]\nWantedBy=multi-user.target\n")
-    host.run(
-        "install -d -o admin /srv/old && tar -xf /var/cache/xpuci/actions-runner/*.gz -C /srv/old && chown -R admin /srv/old"
-    )
+    host.run("mkdir /srv/old && cd /srv/old && tar -xf /var/cache/xpuci/actions-runner/*.gz && chown -R admin .")
     options = (
         f"--unattended --url {lab.repository_url} --token {lab.github.registration_token()} --name old --labels by-hand"
     )

@@ -1,4 +1,4 @@
-"""`scripts/test hardware HOST`, for a host that site.yml has set up. It stops no job, and loads no card that has one."""
+"""`scripts/test hardware HOST`, for a host that site.yml has set up. It stops no job, and spares a busy card."""
 
 import json
 import os

@@ -19,7 +19,7 @@ SUM_OF_SQUARES = sum(number * number for number in range(100))
 
 def compile_and_run_sycl(kind):
     source = _SQUARES.replace("KIND", kind)
-    return f"source /etc/xpuci/oneapi.sh\ncat >squares.cpp <<'END'{source}END\nicpx -fsycl squares.cpp -o squares\n./squares"
+    return f"source /etc/xpuci/oneapi.sh\ncat >squares.cpp <<'END'{source}END\nicpx -fsycl squares.cpp\n./a.out"
 
 
 class LongJob:

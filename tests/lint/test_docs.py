@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import subprocess
 
 import pytest
 
@@ -53,3 +54,11 @@ def test_variables_and_files_exist(page):
 def test_the_pages_that_messages_point_to_exist():
     sources = [path.read_text() for path in (CHECKOUT / "plugins").rglob("*.py")]
     assert all((CHECKOUT / page).exists() for text in sources for page in re.findall(r"docs/\w+\.md", text))
+
+
+def test_shell_completion():
+    [command] = [line for line in code(CHECKOUT / "docs/troubleshooting.md") if line.startswith("shtab ")]
+    script = subprocess.run(
+        command.split(), cwd=CHECKOUT / "plugins/module_utils", capture_output=True, text=True, check=True
+    )
+    assert "--expect-gpus" in script.stdout

@@ -81,7 +81,7 @@ def test_200_jobs_on_four_runners_with_drains_reruns_and_faults(lab):
         host.wait_for_state("listening", name)
     leaks = host.run("pgrep -fx 'sleep 4242'; docker ps -aq; find /opt/xpuci/runners/*/_work -user root").stdout.split()
     print(
-        f"\n{len(jobs)} jobs: {len(refused)} refused before any step, {len(lost)} lost, {len(on_bad_card)} on a bad card"
+        f"\n{len(jobs)} jobs: {len(refused)} refused at the start, {len(lost)} lost, {len(on_bad_card)} on a bad card"
     )
     print(f"{len(leaks)} leaks; {dict(events)}")
     assert not any("stepped" in job.log for job in refused)
