@@ -38,7 +38,9 @@
 
         - name: Reminder
           ansible.builtin.debug:
-            msg: "Set the inventory back too, or the next run upgrades again. {{ _xpuci_stack.outcome.message }}"
+            msg: >-
+              {{ _xpuci_stack.outcome.message or 'There was no upgrade to undo' }}.
+              Set the inventory back too, or the next run upgrades again.
 
         - name: Runners
           ansible.builtin.import_role:

@@ -19,10 +19,10 @@
         rolespec_validate: false
       tags: preflight
 
-    - name: A new host's credential works, and its runners' names are free
+    - name: The credential works for new runners, and their names are free
       xpuci.runners.runners:
         rehearse: true
-      when: not ansible_check_mode and not _xpuci_probe.host.registered
+      when: not ansible_check_mode and _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
       tags: actions_runner
 
     - name: No other run is changing the host

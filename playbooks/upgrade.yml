@@ -92,6 +92,8 @@
         | map('extract', hostvars, ['_xpuci_upgrade', 'state']) | reject('in', ['proven', 'unchanged']) | list | length > 0
 
     - name: Upgrade
+      # Ansible would otherwise end with a canary that is lost, before the report.
+      ignore_unreachable: true
       block:
         - name: Preflight
           ansible.builtin.import_role:
@@ -100,6 +102,7 @@
         - name: No other run is changing the host
           xpuci.runners.lease:
             held: true
+          register: _xpuci_lease
         - name: Kernel side
           ansible.builtin.import_role:
             name: xpuci.runners.intel_gpu
@@ -112,6 +115,10 @@
           ansible.builtin.import_role:
             name: xpuci.runners.oneapi
             rolespec_validate: false
+        - name: The host has answered throughout
+          ansible.builtin.fail:
+            msg: The connection to the host was lost.
+          when: "[_xpuci_lease, _intel_gpu_staged, _level_zero_staged, _oneapi_staged] | select('unreachable') | list | length > 0"
         - name: Install what was staged
           ansible.builtin.import_role:
             name: xpuci.runners.xpuci

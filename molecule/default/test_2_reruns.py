@@ -12,7 +12,8 @@ set -e
 apt-mark unhold libze1
 rm /usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1 /etc/xpuci/compiler /usr/local/lib/xpuci/job-cycle/job-started.sh
 echo broken >>/usr/bin/ocloc
-rm /opt/xpuci/runners/bmg-01/{.runner,bin/Runner.Worker.dll}
+rm /opt/xpuci/runners/bmg-01/bin/Runner.Worker.dll
+echo junk >/opt/xpuci/runners/bmg-01/.credentials_rsaparams
 gpasswd --delete gha-runner render
 echo '{"debug": true}' >/etc/docker/daemon.json
 echo '# edited' >>/etc/systemd/system/xpuci-runner@.service

@@ -61,7 +61,7 @@ def test_a_container_job_gets_only_its_cards_from_one_option(lab, host):
     script = (
         "for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened $node; done; ls /dev/dri | grep -c render"
     )
-    job = lab.github.run(["two"], [script], container=container)
+    job = lab.github.run(["two"], [script, 'test -z "$ZE_AFFINITY_MASK"'], container=container)
     host.run("rm /usr/local/bin/docker")
     assert job.result == "succeeded", job.log
     assert (

@@ -13,7 +13,7 @@ def test_a_drain_waits_and_only_its_owner_lifts_it(lab, host):
         assert "Nothing was stopped" in report["findings"][0]["summary"]
         waiting = lab.github.queue(["one"], ["true"])
     assert host.xpuci("drain --runner one --owner ops")["exit"] == 0
-    assert host.runner("one")["reason"] == "ops: new fan"
+    assert host.wait_for_state("drained", "one")["reason"] == "ops: new fan"
     assert host.xpuci("resume --owner other")["exit"] == 1
     assert host.xpuci("resume --force", user="gha-runner-two")["exit"] == 2
     assert (lab.github.job(waiting).state, host.runner("two")["state"]) == ("queued", "listening")
@@ -63,22 +63,24 @@ def test_a_long_job_survives_a_rerun_that_changes_labels_docker_groups_and_the_u
         actions_runner_labels="fresh",
         docker_daemon_options={"max-concurrent-downloads": 2},
         runner_user_groups="models",
+        actions_runner_environment={"MY_SECRET": "hunter2", "ACTIONS_RUNNER_HOOK_JOB_STARTED": "/opt/tools/hook.sh"},
         job_cycle_path="/opt/tools",
         job_cycle_started_hooks="/opt/tools/hook.sh",
         job_cycle_completed_hooks="/opt/tools/hook.sh",
     )
     before = lab.github.runner("one").id
     with jobs.survives(lab, host, ["one"]) as job:
-        play = lab.start_playbook("site.yml")
+        play = lab.start_playbook("site.yml", "--diff")
         host.wait_for_state("drained", "two", reason="ansible: restarting Docker")
         assert "Another run has been changing this host" in lab.refusal("site.yml", "--tags=docker")
         assert (job.running, play.running) == (True, True)
         assert "max-concurrent" not in host.read("/etc/docker/daemon.json")
-    play.wait()
+    assert "hunter2" not in play.wait().output
+    assert host.run("grep -rs hunter2 /etc/xpuci", user="gha-runner-two", check=False).stdout == ""
     assert json.loads(host.read("/etc/docker/daemon.json"))["max-concurrent-downloads"] == 2
-    after = lab.github.run(["one", "fresh"], ["mine; id -nG | grep -w models"])
+    after = lab.github.run(["one", "fresh"], ["mine; id -nG | grep -w models; test $MY_SECRET = hunter2"])
     assert (after.result, after.runner_id) == ("succeeded", before)
-    assert after.log.count("my-hook-for-test") == 2
+    assert after.log.count("my-hook-for-test") == 3
 
 
 def test_settings_that_docker_rejects_change_nothing(lab, host):
@@ -91,7 +93,7 @@ def test_settings_that_docker_rejects_change_nothing(lab, host):
 def test_the_playbooks_drain_and_resume(lab, host):
     variables = {"xpuci_drain_owner": "ops", "xpuci_drain_reason": "cabling"}
     lab.playbook("playbooks/drain.yml", variables=variables)
-    assert [runner["reason"] for runner in host.xpuci("status")["facts"]["runners"]] == ["ops: cabling"] * 2
+    assert [host.wait_for_state("drained", name)["reason"] for name in ("one", "two")] == ["ops: cabling"] * 2
     assert "drained by ops: cabling" in lab.refusal("playbooks/resume.yml", variables={"xpuci_drain_owner": "other"})
     lab.playbook("playbooks/resume.yml", variables=variables)
 

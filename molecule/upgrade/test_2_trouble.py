@@ -45,6 +45,7 @@ def test_a_killed_run_leaves_the_host_drained(lab, host, phase):
 
 
 def test_the_rerun_rolls_back(lab, host):
+    assert host.xpuci("resume --owner upgrade")["exit"] == 1
     assert "The host was rolled back. It passed its check" in lab.refusal(*DRIVER_ONLY, limit=NAME)
     assert driver(host) == GOOD.name
     assert host.runner()["drains"] == []
@@ -53,10 +54,11 @@ def test_the_rerun_rolls_back(lab, host):
 def test_a_power_cut_during_the_install_is_finished_by_a_rerun(lab, host):
     host.write("/var/lib/dpkg/info/libze-intel-gpu1.postrm", f"#!/bin/sh\n{PAUSE}\n", 0o755)
     host.run("touch /srv/pause")
-    play = start(lab, NEW)
+    lab.set_variables(NAME, level_zero_version=NEW.name)
+    play = lab.start_playbook("playbooks/upgrade.yml", limit=NAME)
     wait_for(lambda: host.exists("/srv/paused"), "dpkg to be half-way")
     host.kill()
-    play.kill()
+    assert f"{NAME} unreachable" in play.wait(check=False).text
     host.start()
     host.run("rm /srv/pause /srv/paused")
     host.wait_for_state("drained", reason="upgrade")
@@ -69,6 +71,8 @@ def test_a_failed_rollback_keeps_the_host_quarantined_until_it_is_cured(lab, hos
     known = json.loads(host.read("/var/lib/xpuci/stack/known-good.json"))["sets"]["level_zero"]
     host.run(f"rm /var/lib/xpuci/stack/{known['files']['libze-intel-gpu1']}.deb")
     lab.set_variables(NAME, level_zero_version=WRONG_ANSWER.name)
+    assert "could not be rolled back" in lab.refusal(*DRIVER_ONLY, limit=NAME)
+    lab.set_variables(NAME, xpuci_allow_no_rollback=True)
     assert "The host stays quarantined" in lab.refusal(*DRIVER_ONLY, limit=NAME)
     host.wait_for_state("quarantined", reason="An upgrade failed, and so did its rollback")
 

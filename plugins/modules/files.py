@@ -10,6 +10,8 @@ _FILE = {
     "path": {"type": "path", "required": True},
     # `raw` keeps JSON as the text that it is.
     "content": {"type": "raw"},
+    # In place of `content`, for text that must not show in the output.
+    "secret": {"type": "raw", "no_log": True},
     "mode": {"default": "0644"},
     "validate": {"type": "list", "elements": "str"},
 }
@@ -27,10 +29,12 @@ def work(module: Any) -> dict[str, Any]:
         if given["drain_timeout"] is not None:
             service.quiesce("changing the runners' settings", given["drain_timeout"])
 
-    differences = files.ensure(given["files"], before_change, module.check_mode)
+    wanted = [file | {"content": file["secret"] or file["content"]} for file in given["files"]]
+    differences = files.ensure(wanted, before_change, module.check_mode)
     if differences and given["daemon_reload"] and not module.check_mode:
         service.systemctl("daemon-reload")
-    return {"changed": bool(differences), "diff": differences}
+    secret = [file["path"] for file in wanted if file["secret"]]
+    return {"changed": bool(differences), "diff": [it for it in differences if it["after_header"] not in secret]}
 
 
 if __name__ == "__main__":

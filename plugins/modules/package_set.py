@@ -9,12 +9,13 @@ from ..module_utils.xpuci.cycle import locks, service
 from ..module_utils.xpuci.provision import software
 from ..module_utils.xpuci.provision.apt import Apt
 from ..module_utils.xpuci.provision.sources import Source
-from ..module_utils.xpuci.upgrade import records, transaction
+from ..module_utils.xpuci.upgrade import transaction
 from ..module_utils.xpuci.upgrade.request import Request
 from ..module_utils.xpuci.upgrade.stage import Staging
 
 SPEC = {
     "role": {"required": True},
+    "allow_no_rollback": {"type": "bool", "required": True},
     "wish": {"type": "dict", "required": True},
     **adapter.DRAIN_TIMEOUT,
     **adapter.APT_TIMEOUT,
@@ -28,17 +29,16 @@ def work(module: Any) -> dict[str, Any]:
     with locks.stack():
         if not module.check_mode:
             transaction.mend(apt)
-        staging = Staging(given["role"], Request.from_json(wish["request"]), apt)
+        staging = Staging(given["role"], Request.from_json(wish["request"]), apt, given["allow_no_rollback"])
         reason = staging.reason()
         written = software.ensure_sources(sources, wish["conflicting"], apt, quiesce, module.check_mode)
         plan = asdict(staging.plan()) if reason and not module.check_mode else None
-    due = reason or ("finish the change that was cut short" if records.journal() else None)
+    due = reason or transaction.unfinished()
     return {
         "changed": bool(reason or written),
         "due": due,
         "plan": plan,
         "sources": written,
-        "warnings": staging.warnings,
     }
 
 

@@ -27,13 +27,14 @@ def work(module: Any) -> dict[str, Any]:
         return {"survey": survey.host([Registration(**it) for it in given["runners"]], release, given["take_over"])}
     if given["step"] == "drain":
         quiesce()
-        return {}
-    for name in given["retire"]:
-        install.retire(name)
+        return {"records": survey.host([], release, [])["others"]}
     for task in given["runners"]:
         install.apply(
             task, given["secrets"].get(task["registration"]["name"], {}), release, given["take_over"], quiesce
         )
+    # Last, so that a registration which fails has cost nothing.
+    for name in given["retire"]:
+        install.retire(name)
     install.prune_archives()
     return {"changed": True}
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from ..module_utils import adapter
-from ..module_utils.xpuci.cycle import quarantine
 from ..module_utils.xpuci.fleet import inspection
 from ..module_utils.xpuci.render import table, text
 
@@ -16,8 +15,7 @@ def work(module: Any) -> dict[str, Any]:
     report = inspection.smoke(module.params["level"], module.params["images"])
     if not report.healthy:
         return {"failed": True, "msg": table.render(report)}
-    released = module.params["level"] != "quick" and quarantine.release_host()
-    return {"changed": released, "verdict": text.verdict(report)}
+    return {"verdict": text.verdict(report)}
 
 
 if __name__ == "__main__":

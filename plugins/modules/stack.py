@@ -29,7 +29,7 @@ def work(module: Any) -> dict[str, Any]:
     apt = Apt(given["apt_lock_timeout"])
     change = transaction.Transaction(apt, given["drain_timeout"], given["slowdown_limit"], given["images"])
     with locks.stack():
-        outcome = change.advance() if given["step"] == "advance" else change.begin(plans)
+        outcome = change.advance() if given["step"] == "advance" else change.begin(plans, undo=given["step"] == "undo")
     return {"changed": outcome.state != "unchanged", "outcome": asdict(outcome)}
 
 

@@ -80,8 +80,10 @@ class Host:
 
     def wait_for_state(self, state, name=None, reason="", timeout=180):
         def reached():
-            found = self.runner(name)
-            return found["state"] == state and reason in found["reason"] and found
+            # Reading the file takes far less of the CPU than the tool's start does.
+            text = self.run(f"cat /run/xpuci/runners/{name or self.name}/state.json", check=False).stdout
+            found = json.loads(text or "{}")
+            return found.get("phase") == state and reason in found["reason"] and self.runner(name)
 
         journal = f"journalctl --unit xpuci-runner@{name or self.name} --lines 30"
         return wait_for(reached, lambda: f"{state} {reason}: {self.runner(name)}\n{self.run(journal).stdout}", timeout)

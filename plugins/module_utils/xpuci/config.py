@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass, field
+import os
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -50,6 +52,10 @@ class HostConfig:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    def with_environments(self, environments: Mapping[str, dict[str, str]]) -> HostConfig:
+        seats = (replace(seat, environment=environments.get(seat.name, {})) for seat in self.seats)
+        return replace(self, seats=tuple(seats))
+
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> HostConfig:
         seats = tuple(
@@ -63,6 +69,10 @@ def load(path: Path = paths.HOST_CONFIG) -> HostConfig | None:
     """Return None on a machine that site.yml has not provisioned."""
     fields = store.load(path, SCHEMA)
     try:
-        return None if fields is None else HostConfig.from_json(fields)
+        host = None if fields is None else HostConfig.from_json(fields)
+        private = path.with_name(paths.ENVIRONMENTS.name)
+        if host and os.access(private, os.R_OK):
+            return host.with_environments((store.load(private, SCHEMA) or {})["runners"])
+        return host
     except (KeyError, TypeError) as error:
         raise CannotTellError(f"{path} is damaged ({error!r}). Rerun site.yml to write it again.") from error

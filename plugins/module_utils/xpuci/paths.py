@@ -6,7 +6,8 @@ TOOL = Path("/usr/local/bin/xpuci")
 
 CONFIG_DIR = Path("/etc/xpuci")
 HOST_CONFIG = CONFIG_DIR / "host.json"
-RUNNER_CONFIG_DIR = CONFIG_DIR / "runners"
+# Only root may read it: a runner's environment may hold a proxy's password.
+ENVIRONMENTS = CONFIG_DIR / "environments.json"
 # Points at the pinned /opt/intel/oneapi/compiler/<version>, so that a rollback only has to move a link.
 COMPILER_LINK = CONFIG_DIR / "compiler"
 

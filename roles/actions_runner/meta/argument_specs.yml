@@ -20,7 +20,7 @@ argument_specs:
         type: bool
         default: true
       actions_runner_group:
-        description: An existing runner group of the organisation or enterprise. Empty means the default group.
+        description: An existing runner group of the organisation or enterprise. Empty leaves it to GitHub.
         type: str
         default: ""
       actions_runner_ephemeral:

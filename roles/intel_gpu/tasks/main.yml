@@ -3,6 +3,7 @@
   xpuci.runners.package_set:
     role: intel_gpu
     wish: "{{ lookup('xpuci.runners.wish', 'intel_gpu') }}"
+    allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _intel_gpu_staged

@@ -3,6 +3,7 @@
   xpuci.runners.package_set:
     role: level_zero
     wish: "{{ lookup('xpuci.runners.wish', 'level_zero') }}"
+    allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _level_zero_staged

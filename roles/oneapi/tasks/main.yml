@@ -3,6 +3,7 @@
   xpuci.runners.package_set:
     role: oneapi
     wish: "{{ lookup('xpuci.runners.wish', 'oneapi') }}"
+    allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _oneapi_staged

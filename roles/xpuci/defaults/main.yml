@@ -8,6 +8,7 @@ xpuci_resume_force: false
 xpuci_allow_reboot: false
 xpuci_reboot_timeout: 1800
 xpuci_slowdown_limit: 20
+xpuci_allow_no_rollback: false
 xpuci_upgrade_batch: 2
 xpuci_break_lease: false
 xpuci_remove_stack: false

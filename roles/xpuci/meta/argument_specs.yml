@@ -45,6 +45,10 @@ argument_specs:
           measurements.
         type: int
         default: 20
+      xpuci_allow_no_rollback:
+        description: Upgrade although the files of what is replaced can no longer be had.
+        type: bool
+        default: false
       xpuci_upgrade_batch:
         description: How many hosts upgrade.yml changes at once, after the canary.
         type: int

@@ -9,6 +9,11 @@
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _xpuci_stack
 
+- name: The host is still there
+  ansible.builtin.fail:
+    msg: The connection to the host was lost. It takes no jobs until a rerun has finished the change.
+  when: _xpuci_stack is unreachable
+
 - name: The host has booted into the change
   ansible.builtin.include_tasks:
     file: reboot.yml

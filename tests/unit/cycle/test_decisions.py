@@ -66,13 +66,13 @@ def test_a_jobs_name_cannot_pass_for_the_listeners_words(name):
 
 
 @pytest.mark.parametrize(
-    ("age", "after", "fetching"), [(5, "", True), (500, "", False), (5, "Skipping message Job", False)]
+    ("age", "dropped_at", "fetching"), [(5, "09:59:00", True), (500, "09:59:00", False), (5, "10:00:01", False)]
 )
-def test_a_job_that_is_being_fetched_is_seen(age, after, fetching):
+def test_a_job_that_is_being_fetched_is_seen(age, dropped_at, fetching):
     now = datetime(2026, 12, 27, 10, tzinfo=UTC).timestamp() + age
+    timings = "MessageReceived_RunnerJobRequest:2026-12-27T10:00:00.1234567Z\n"
     assert (
-        listener.is_fetching(f"[{STAMP} INFO BrokerMessageListener] Message '3' received from session\n{after}", now)
-        is fetching
+        listener.is_fetching(timings, f"[2026-12-27 {dropped_at}Z INFO Runner] Skipping message Job.", now) is fetching
     )
 
 

@@ -33,6 +33,39 @@ def test_a_small_bar(capture, model, verdict):
     assert host.problems() == [f"{verdict} card.bar"]
 
 
+def test_a_bar_that_covers_only_part_of_a_large_card(capture):
+    assert capture(machine.server(machine.b60).changed(CARD, bar_bytes=16 * machine.GIB)).problems() == [
+        "fail card.bar"
+    ]
+
+
+def test_the_owner_of_a_hand_installed_runner_is_the_one_judged(capture):
+    host = capture()
+    host.put("etc/passwd", "ubuntu:x:1000:1000::/home/ubuntu:/bin/bash\nci:x:1001:1001::/home/ci:/bin/bash")
+    host.put("etc/group", "render:x:992:ubuntu")
+    host.put("home/ci/actions-runner/.env")
+    assert host.problems() == ["fail access.user"]
+
+
+@pytest.mark.parametrize(
+    ("library", "problem"),
+    [
+        ("libstdc++.so.6.0.29", "fail environment.libraries"),
+        ("libze_loader.so.1.8.0", "warn environment.libraries"),
+        ("libigc.so.2.11.0", "fail stack.matched"),
+    ],
+)
+def test_a_library_that_ld_so_conf_puts_first(capture, library, problem):
+    host = capture()
+    for packaged in ("libstdc++.so.6.0.33", "libze_loader.so.1.32.0", "libigc.so.2.41.5"):
+        host.library(packaged)
+    host.library(library, "opt/other/lib")
+    host.put("etc/ld.so.conf.d/zz-other.conf", "/opt/other/lib")
+    assert host.problems() == []
+    host.put("etc/ld.so.conf.d/00-other.conf", "/opt/other/lib")
+    assert host.problems() == [problem]
+
+
 def test_a_kernel_too_old_for_battlemage(capture):
     """intel-gpu/intel-gpu-i915-backports#209"""
     host = capture(machine.server(kernel="6.8.0-51-generic").changed(CARD, driver=None))
@@ -112,7 +145,12 @@ def test_a_container_without_by_path(capture):
 
 
 @pytest.mark.parametrize(
-    ("kernel", "problems"), [("6.8.0-31-generic", ["fail stack.runtime"]), ("6.5.0-9-generic", [])]
+    ("kernel", "problems"),
+    [
+        ("6.8.0-31-generic", ["fail stack.runtime"]),
+        ("6.5.0-9-generic", []),
+        ("6.11.0-9-generic", ["warn stack.runtime"]),
+    ],
 )
 def test_a_kernel_that_outran_the_runtime(capture, kernel, problems):
     """intel/compute-runtime#710"""

@@ -39,7 +39,7 @@ def outcome(wanted=WANTED, held=None, remote=None, credential=API, may_replace=F
         ({"remote": STRANGER, "may_replace": True}, "replace"),
         ({"credential": TOKEN}, "register"),
         ({"credential": NONE, "held": replace(HELD, labels=["XPU"])}, "keep"),
-        ({"credential": NONE, "found": 5}, "adopt"),
+        ({"credential": TOKEN, "found": 5}, "adopt"),
         ({"credential": TOKEN, "held": replace(HELD, labels=["old"])}, "replace"),
         ({"credential": TOKEN, "held": HELD, "rejected": True}, "register"),
         ({"wanted": EPHEMERAL, "held": EPHEMERAL, "remote": Remote(9, "a", ephemeral=True)}, "keep"),

@@ -40,6 +40,14 @@ def test_neither_a_failure_nor_not_knowing_is_kept(finding):
     )
 
 
+def test_a_measurement_that_is_lost_is_a_regression():
+    before = report(STEADY).to_json()
+    before["facts"]["measurements"].append({"device": "a", "metric": "card-to-card"})
+    assert verdict.judge(lambda: report(STEADY), before, 20)["problems"] == [
+        "a card-to-card can no longer be measured."
+    ]
+
+
 def test_a_sick_host_that_is_cured_is_kept():
     assert (
         verdict.judge(lambda: report(STEADY), report([], CHECK.failed("hung", remedy="")).to_json(), 20)["problems"]

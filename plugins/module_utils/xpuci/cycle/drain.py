@@ -18,6 +18,8 @@ from ..render.text import one_line
 from . import layout, locks, quarantine, state
 
 SCHEMA = 1
+# Owns the drain that lasts until a change to the stack has its verdict.
+UPGRADE = "upgrade"
 MAX_REASON_LENGTH = 300
 _OWNER = re.compile(r"[\w.@+-]{1,64}")
 _POLL_SECONDS = 0.1
@@ -88,6 +90,8 @@ def drain(
 def resume(owner: str, runners: Sequence[str] = (), force: bool = False, *, dry_run: bool = False) -> bool:
     """Lift `owner`'s drains, or everyone's with `force`. Return whether there was one."""
     owner = _clean_owner(owner)
+    if owner == UPGRADE and not force and layout.UPGRADE_JOURNAL.exists():
+        raise XpuciError("An upgrade has not finished, so the stack is unproven. Run its playbook again.")
 
     def lift(drains: list[Drain]) -> list[Drain]:
         kept = []

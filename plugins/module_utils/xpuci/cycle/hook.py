@@ -74,7 +74,8 @@ def admit(runner: Runner) -> None:
             "The runner's hardware failed its check, so no step ran. The runner is now offline: run the job again."
         )
     # The driver's numbering may have shifted since the listener started.
-    if facts["affinity_mask"]:
+    # Only then: this also reaches a `container:` job, whose CDI device numbers the cards from 0.
+    if facts["affinity_mask"] not in (None, os.environ.get(MASK)):
         with Path(os.environ["GITHUB_ENV"]).open("a") as exported:
             exported.write(f"{MASK}={facts['affinity_mask']}\n")
 

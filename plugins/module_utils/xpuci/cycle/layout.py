@@ -1,4 +1,4 @@
-"""Where the job cycle keeps things. All of it belongs to root."""
+"""Where the job cycle keeps things. All but the listener's timings belong to root."""
 
 from pathlib import Path
 
@@ -8,6 +8,8 @@ SETTINGS = paths.CONFIG_DIR / "cycle.json"
 
 DRAINS = paths.STATE_DIR / "drains.json"
 HOLD = paths.STATE_DIR / "hold.json"
+# While it exists, the installed stack has no verdict.
+UPGRADE_JOURNAL = paths.STATE_DIR / "stack/journal.json"
 RECORDS = paths.STATE_DIR / "runners"
 CRASH_DUMPS = paths.STATE_DIR / "crash-dumps"
 
@@ -43,6 +45,10 @@ def state(name: str) -> Path:
 
 def recheck(name: str) -> Path:
     return LIVE / name / "recheck"
+
+
+def timings(name: str) -> Path:
+    return LIVE / name / "timings"
 
 
 def socket(name: str) -> Path:

@@ -9,12 +9,11 @@ import subprocess
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 
 from ..errors import XpuciError
 from ..render.text import one_line
-from . import processes
+from . import layout, processes, tree
 from .runner import Runner
 
 # --once prints a deprecation warning, but the runner's source says that it stays.
@@ -28,12 +27,13 @@ _FETCH_SECONDS = 90
 _LOG_TAIL_BYTES = 1 << 18
 
 _TIME = r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\dZ"
-_RECEIVED = re.compile(rf"^\[({_TIME}) INFO \w*MessageListener\] Message '\d+' received", re.MULTILINE)
-_DROPPED = re.compile(r"Skipping message Job|Caught exception from acquiring job")
+_OFFERED = re.compile(r"^MessageReceived_\w*JobRequest:(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)", re.MULTILINE)
+_DROPPED = re.compile(rf"^\[({_TIME}) .*(?:Skipping message Job|Caught exception from acquiring job)", re.MULTILINE)
+_REGISTER_AGAIN = "Rerun site.yml with a credential to register it again."
 _REMEDIES = {
     "is deprecated and cannot receive messages": "Raise actions_runner_version and rerun site.yml.",
-    "registration has been deleted": "Rerun site.yml with a credential to register it again.",
-    "no longer exists on the server": "Rerun site.yml with a credential to register it again.",
+    "registration has been deleted": _REGISTER_AGAIN,
+    "no longer exists on the server": _REGISTER_AGAIN,
     "ot configured": "Rerun site.yml with a credential to register it.",
     "session for this runner already exists": "GitHub drops a dead session in minutes; else look for a second copy.",
     "clock may be out of sync": "Set the host's clock.",
@@ -52,6 +52,8 @@ class Transcript:
     job: str | None = None
     result: str | None = None
     diagnosis: str = ""
+    # GitHub no longer knows this runner.
+    rejected: bool = False
     last_line: str = ""
 
     def add(self, line: str) -> None:
@@ -74,18 +76,22 @@ class Transcript:
             remedy = next((remedy for sign, remedy in _REMEDIES.items() if sign in text), None)
             if remedy:
                 self.diagnosis = f"{self.last_line} {remedy}"
+                self.rejected |= remedy == _REGISTER_AGAIN
             if text.startswith("Runner connect error"):
                 self.trouble = self.diagnosis or self.last_line
 
 
 class Listener:
-    def __init__(self, runner: Runner, environment: dict[str, str]) -> None:
-        account = runner.account
+    def __init__(self, runner: Runner, mask: str | None) -> None:
+        self.mask, account = mask, runner.account
+        self._timings = layout.timings(runner.name)
+        self._timings.mkdir()
+        os.chown(self._timings, account.pw_uid, account.pw_gid)
         try:
             self._process = subprocess.Popen(
                 [runner.folder / _COMMAND[0], *_COMMAND[1:]],
                 cwd=runner.folder,
-                env=environment,
+                env=runner.environment(mask) | {"RUNNER_PERFLOG": str(self._timings)},
                 user=account.pw_uid,
                 group=account.pw_gid,
                 extra_groups=os.getgrouplist(account.pw_name, account.pw_gid),
@@ -153,11 +159,11 @@ class Listener:
         return processes.status(self._process.pid, "State").startswith("T")
 
     def _is_fetching(self) -> bool:
+        log = ""
         for link in (processes.PROC / str(self._process.pid) / "fd").iterdir():
             with contextlib.suppress(OSError):
-                if link.readlink().match("_diag/Runner_*.log") and link.is_file():
-                    return is_fetching(_tail(link), time.time())
-        return False
+                log = _tail(link.readlink()) if link.readlink().match("_diag/Runner_*.log") else log
+        return is_fetching(_tail(self._timings / "Runner.perf"), log, time.time())
 
     def _read(self) -> None:
         while self._output is not None:
@@ -175,18 +181,18 @@ class Listener:
                     self.said.add(text)
 
 
-def is_fetching(log: str, now: float) -> bool:
-    """The listener prints nothing until it has fetched a job, but its own log notes each offer on arrival."""
-    offers = list(_RECEIVED.finditer(log))
-    if not offers or _DROPPED.search(log, offers[-1].end()):
-        return False
-    try:
-        return abs(now - datetime.strptime(offers[-1][1], "%Y-%m-%d %H:%M:%S%z").timestamp()) < _FETCH_SECONDS
-    except ValueError:
-        return False
+def is_fetching(timings: str, log: str, now: float) -> bool:
+    """The listener prints nothing until it has fetched a job, but its timing file notes each offer on arrival."""
+    offered = max(_OFFERED.findall(timings), default="")
+    dropped = max(_DROPPED.findall(log), default="").replace(" ", "T").removesuffix("Z")
+    oldest = time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(now - _FETCH_SECONDS))
+    # An offer that was dropped within its own second counts as open: waiting costs less than a job does.
+    return bool(offered > oldest and offered >= dropped)
 
 
 def _tail(path: Path) -> str:
-    with path.open("rb") as stream:
-        stream.seek(max(os.fstat(stream.fileno()).st_size - _LOG_TAIL_BYTES, 0))
-        return stream.read(_LOG_TAIL_BYTES).decode(errors="replace")
+    with contextlib.suppress(OSError), tree.opened(path, flags=tree.FILE) as file:
+        return os.pread(file, _LOG_TAIL_BYTES, max(os.fstat(file).st_size - _LOG_TAIL_BYTES, 0)).decode(
+            errors="replace"
+        )
+    return ""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import pwd
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,8 @@ from . import layout, settings
 
 STARTED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_STARTED"
 COMPLETED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_COMPLETED"
+# The hooks run as the user, who cannot read the file of environments.
+_CHAINED = "XPUCI_CHAINED_"
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
 
 
@@ -51,7 +54,8 @@ class Runner:
     def hooks(self, variable: str) -> list[str]:
         """The admin's hooks. One that is set the stock way, in the runner's environment, is chained too."""
         listed = self.settings.started_hooks if variable == STARTED_HOOK else self.settings.completed_hooks
-        return [hook for hook in (*listed, self.seat.environment.get(variable)) if hook]
+        stock = self.seat.environment.get(variable) or os.environ.get(f"{_CHAINED}{variable}")
+        return [hook for hook in (*listed, stock) if hook]
 
     def environment(self, mask: str | None) -> dict[str, str]:
         own = self.seat.environment | ({MASK: mask} if mask else {})
@@ -59,6 +63,7 @@ class Runner:
         variables = {
             **login_environment(self.seat.user),
             **own,
+            **{f"{_CHAINED}{hook}": own[hook] for hook in (STARTED_HOOK, COMPLETED_HOOK) if hook in own},
             "PATH": ":".join([*wrappers, *self.settings.path, own.get("PATH") or process.SYSTEM_PATH]),
             config.NAME_VARIABLE: self.name,
             STARTED_HOOK: str(layout.SCRIPTS / "job-started.sh"),

@@ -53,6 +53,8 @@ class Record:
     # Starts in a row that ended in quarantine or in a failed listener. Sets the back-off.
     setbacks: int = 0
     resets: int = 0
+    # The registration that GitHub said it no longer has.
+    rejected_id: int | None = None
     # The stack that last passed the standard level.
     versions: dict[str, str] = field(default_factory=dict)
     last_check: dict[str, Any] | None = None
@@ -103,7 +105,8 @@ def write_record(name: str, record: Record) -> None:
 
 def configuration_stamp(name: str) -> str:
     """Changes with anything that a listener reads only at its start, the user's groups included."""
-    files = (paths.HOST_CONFIG, layout.SETTINGS, paths.TOOL, layout.TEMPLATE, layout.drop_in(name), Path("/etc/group"))
+    settings = (paths.HOST_CONFIG, paths.ENVIRONMENTS, layout.SETTINGS)
+    files = (*settings, paths.TOOL, layout.TEMPLATE, layout.drop_in(name), Path("/etc/group"))
     return " ".join(map(_file_stamp, files))
 
 

@@ -55,8 +55,9 @@ def _judge(runner: dict[str, Any]) -> Finding:
         return STATE.failed(
             summary, remedy=restart if phase is Phase.STOPPED else f"It tries again by itself. {journal}"
         )
-    if runner["drains"]:
+    if owners := [entry["owner"] for entry in runner["drains"]]:
+        lift = f"Lift the drain with `xpuci resume --owner {owners[0]}`."
         return STATE.warned(
-            summary, remedy=f"Lift the drain with `xpuci resume --owner {runner['drains'][0]['owner']}`."
+            summary, remedy="Let the upgrade finish, or run it again." if drain.UPGRADE in owners else lift
         )
     return STATE.passed(summary) if phase in ONLINE else STATE.warned(summary, remedy=f"Wait a moment. {journal}")

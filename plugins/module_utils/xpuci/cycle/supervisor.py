@@ -2,6 +2,7 @@
 
 import contextlib
 import signal
+import threading
 import time
 from collections.abc import Callable
 
@@ -79,7 +80,9 @@ class Supervisor:
 
     def _serve(self, runner: Runner) -> None:
         with hook.Door(self._name, runner.account.pw_uid) as door, contextlib.ExitStack() as job_locks:
-            listener = self._start_listener(runner)
+            record = records.load(self._name)
+            registration = record.registration if record else None
+            listener = self._start_listener(runner, record)
             dismissed = False
             while listener.exit_code is None and not dismissed:
                 knocked = listener.follow(_POLL_SECONDS, *door.waiting())
@@ -87,29 +90,31 @@ class Supervisor:
                     self._begin_job(listener.said.job or "", job_locks)
                 if knocked:
                     door.answer(lambda refusal: self._admit(runner, refusal))
-                if self._stopping:
-                    notify("EXTEND_TIMEOUT_USEC=90000000")
                 if not self._record.job_uncounted:
                     dismissed = self._tend_idle(runner, listener)
             listener.follow(0)
             if listener.said.job is not None and not self._record.job_uncounted:
                 self._begin_job(listener.said.job, job_locks)
+            if listener.said.rejected and registration:
+                self._record.rejected_id = registration.id
             had_job = self._record.job_uncounted
             self._count_job("refused" if self._refused else listener.said.result)
             if listener.exit_code in UPDATE_EXITS:
                 self._await_update(runner)
             self._clean_up(runner)
+        if listener.exit_code in UPDATE_EXITS and registration and registration.ephemeral:
+            raise _ListenerError("GitHub wants a newer runner. Raise actions_runner_version and rerun site.yml.")
         if not (dismissed or listener.exit_code in UPDATE_EXITS or (had_job and listener.said.result)):
             raise _ListenerError(listener.failure())
 
-    def _start_listener(self, runner: Runner) -> Listener:
+    def _start_listener(self, runner: Runner, record: records.Record | None) -> Listener:
         self._reporter.enter(Phase.CONNECTING)
         try:
-            if (record := records.load(self._name)) and record.registration.ephemeral:
+            if record and record.registration.ephemeral:
                 from ..runner import ephemeral
 
                 ephemeral.renew(record, runner.seat.environment)
-            return Listener(runner, runner.environment(self._record.affinity_mask))
+            return Listener(runner, self._record.affinity_mask)
         except XpuciError as error:
             raise _ListenerError(str(error)) from error
 
@@ -127,8 +132,10 @@ class Supervisor:
         if not self._record.quarantine and time.monotonic() - self._checked_at > runner.settings.idle_check_seconds:
             with locks.seat(self._name, wait=False) as free:
                 if free:
-                    self._quarantine_unless_healthy(self._check(runner))
-        if not (self._record.quarantine or self._should_leave()):
+                    self._recheck(runner)
+        # Another runner's card may have dropped out, and so renumbered ours.
+        renumbered = self._record.affinity_mask != listener.mask
+        if not (self._record.quarantine or renumbered or self._should_leave()):
             return False
         with listener.paused() as idle:
             if idle:
@@ -153,14 +160,20 @@ class Supervisor:
         if refusal:
             log(f"Refused a job: {refusal}.")
             return None
+        report = self._recheck(runner)
+        self._refused = not (report and report.healthy)
+        return report
+
+    def _recheck(self, runner: Runner) -> Report | None:
+        """Raises nothing: the listener is running, and must be sent away in good order."""
         try:
             report = self._check(runner)
+            reason = None if report.healthy else gate.reason(report)
         except (XpuciError, OSError) as error:
-            # Leaving now would kill the listener before it has told GitHub.
-            log(f"Refused a job, because the hardware could not be checked: {error}")
-            return None
-        self._quarantine_unless_healthy(report)
-        self._refused = not report.healthy
+            report, reason = None, f"The hardware could not be checked: {error}"
+        if reason:
+            self._record.quarantine, self._record.quarantined_at = reason, time.time()
+            self._reporter.save()
         return report
 
     def _check(self, runner: Runner) -> Report:
@@ -168,11 +181,6 @@ class Supervisor:
         self._checked_at = time.monotonic()
         self._reporter.checked(report)
         return report
-
-    def _quarantine_unless_healthy(self, report: Report) -> None:
-        if not report.healthy:
-            self._record.quarantine, self._record.quarantined_at = gate.reason(report), time.time()
-            self._reporter.save()
 
     def _count_job(self, result: str | None) -> None:
         if self._record.job_uncounted:
@@ -240,6 +248,14 @@ class Supervisor:
 
     def _stop_after_job(self, *_: object) -> None:
         self._stopping = True
+        threading.Thread(target=self._hold_off_systemd, daemon=True).start()
+
+    def _hold_off_systemd(self) -> None:
+        """In a thread, because a job's check, its wait for a lock or its clean-up may each outlast the stop timeout."""
+        while True:
+            if self._record.job_started_at or self._reporter.now.phase is Phase.UPDATING:
+                notify("EXTEND_TIMEOUT_USEC=90000000")
+            time.sleep(5)
 
 
 class _ListenerError(XpuciError):

@@ -16,6 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
+# For a file that a job may have swapped for a link or a pipe.
+FILE = os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK
 _MAX_DEPTH = 100
 
 # From linux/fs.h and sys/mount.h.
@@ -106,7 +108,7 @@ class _Removal:
         os.rmdir(name, dir_fd=parent)
 
     def _remove_locked_file(self, parent: int, name: str) -> None:
-        with self._enter(parent, name, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file:
+        with self._enter(parent, name, FILE) as file:
             flags = unlock(file)
             try:
                 os.unlink(name, dir_fd=parent)

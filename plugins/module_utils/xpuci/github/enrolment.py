@@ -20,6 +20,17 @@ Host = Callable[[dict[str, Any]], dict[str, Any]]
 
 
 @dataclass
+class _Task:
+    runner: Registration
+    remote: Remote | None
+    step: Step
+    replacing: bool
+    # What the host has to do, in words.
+    work: list[str]
+    has_moved: bool
+
+
+@dataclass
 class Enrolment:
     host: Host
     credential: Credential
@@ -33,55 +44,67 @@ class Enrolment:
     _directories: dict[scope.Scope, Directory] = field(default_factory=dict)
 
     def run(self, wanted: Sequence[Registration]) -> None:
-        """Everything is decided before anything changes."""
-        common = {"release": self.release, "take_over": self.take_over}
-        survey = self.host({"step": "survey", "runners": [asdict(runner) for runner in wanted], **common})["survey"]
-        remotes = self._remotes(wanted)
-        decided = []
-        for runner in wanted:
-            local, remote = survey["runners"][runner.name], remotes.get(runner.name.lower())
-            step, replacing = decide(runner, local, remote, self.credential, self.may_replace)
-            decided.append((self._with_ids(runner, local, remote, step), local, remote, step, replacing))
-        retired = [Registration(**record) for record in survey["others"]]
         self._warn(wanted)
+        # A runner that is taken over first gets a record. Then it is brought into line like any other.
+        if self._reconcile(wanted):
+            self._reconcile(wanted)
 
-        work, secrets = [], {}
-        for runner, local, remote, step, replacing in decided:
-            if step is not Step.REGISTER and remote and not runner.ephemeral:
-                self._edit_in_place(runner, remote)
-            new_credential = (
-                runner.ephemeral and self.credential.reaches_api and local["credential"] != self.credential.digest
-            )
-            if (
-                step is not Step.KEEP
-                or local["repairs"]
-                or new_credential
-                or asdict(runner) != _comparable(local, runner)
-            ):
-                self.changes += [f"{step.value} {runner.name}"] if step is not Step.KEEP else []
-                self.changes += [
-                    f"{runner.name}: {repair}"
-                    for repair in local["repairs"] or ["update its record"] * (step is Step.KEEP)
-                ]
-                work.append({"registration": asdict(runner), "step": step.value, "replace": replacing})
-        self.changes += [f"retire {runner.name}" for runner in retired]
-        if self.check_mode or not (work or retired):
-            return
+    def _reconcile(self, wanted: Sequence[Registration]) -> bool:
+        """Decide everything, and only then act. Return whether a runner was taken over."""
+        survey = self._on_host("survey", runners=[asdict(runner) for runner in wanted])["survey"]
+        remotes = self._remotes(wanted)
+        tasks = [self._decide(it, survey["runners"][it.name], remotes.get(it.name.lower())) for it in wanted]
+        retired = [record["name"] for record in survey["others"]]
+        for task in tasks:
+            if task.step is Step.KEEP and task.remote and not task.runner.ephemeral:
+                self._edit_in_place(task.runner, task.remote)
+        due = [task for task in tasks if task.work]
+        self.changes += [f"{task.runner.name}: {', '.join(task.work)}" for task in due]
+        self.changes += [f"{name}: retire" for name in retired]
+        if self.check_mode or not (due or retired):
+            return False
 
-        if retired or any(step is not Step.KEEP for _, _, _, step, _ in decided):
+        leaving = []
+        if retired or any(task.step is not Step.KEEP for task in due):
             # First, because a registration token lasts an hour and a job may take longer.
-            self.host({"step": "drain", **common})
-        for runner in retired:
+            moved = [*retired, *(task.runner.name for task in due if task.has_moved)]
+            leaving = [Registration(**it) for it in self._on_host("drain")["records"] if it["name"] in moved]
+        runners = [{"registration": asdict(it.runner), "step": it.step.value, "replace": it.replacing} for it in due]
+        self._on_host(
+            "apply", runners=runners, retire=retired, secrets={it.runner.name: self._secrets(it) for it in due}
+        )
+        for runner in leaving:
             self._deregister(runner)
-        for runner, local, remote, step, _ in decided:
-            if runner.ephemeral and self.credential.reaches_api:
-                secrets[runner.name] = {
-                    name: value for name, value in asdict(self.credential).items() if name != "registration_token"
-                }
-            if step is Step.REGISTER:
-                secrets |= self._prepare_registration(runner, local, remote)
-        names = [runner.name for runner in retired]
-        self.host({"step": "apply", "runners": work, "retire": names, "secrets": secrets, **common})
+        return any(task.step is Step.ADOPT for task in due)
+
+    def _on_host(self, step: str, **arguments: Any) -> dict[str, Any]:
+        return self.host({"step": step, "release": self.release, "take_over": self.take_over, **arguments})
+
+    def _decide(self, runner: Registration, local: Mapping[str, Any], remote: Remote | None) -> _Task:
+        held = Registration(**local["record"]) if local["record"] else None
+        moved = bool(held and scope.parse(held.url) != scope.parse(runner.url))
+        renamed = bool(moved and held and remote and remote.id == held.id and self._was_renamed(held))
+        step, replacing = decide(runner, local, remote, self.credential, self.may_replace or renamed)
+        # An ephemeral runner's own id changes with each job, so only the host knows the current one.
+        replaced = remote.id if remote and replacing and not (held and held.ephemeral and not moved) else None
+        runner_id = held.id if held and step is Step.KEEP else replaced
+        runner = replace(runner, id=runner_id, group_id=self._group_id(runner, None if moved else held, remote))
+        if step is Step.ADOPT:
+            runner = replace(runner, ephemeral=False)
+        work = [step.value] * (step is not Step.KEEP) + local["repairs"]
+        new_credential = (
+            runner.ephemeral and self.credential.reaches_api and local["credential"] != self.credential.digest
+        )
+        if not work and held and (new_credential or _normal(held) != _normal(runner)):
+            work = ["update its record"]
+        return _Task(runner, remote, step, replacing, work, has_moved=moved and not renamed)
+
+    def _was_renamed(self, held: Registration) -> bool:
+        try:
+            self._directory(held.url).find([held.name])
+        except GitHubError as error:
+            return error.status == 301
+        return False
 
     def _directory(self, url: str) -> Directory:
         where = scope.parse(url)
@@ -95,15 +118,21 @@ class Enrolment:
             remotes |= self._directory(url).find([runner.name for runner in wanted if runner.url == url])
         return remotes
 
-    def _with_ids(
-        self, runner: Registration, local: Mapping[str, Any], remote: Remote | None, step: Step
-    ) -> Registration:
-        held = local["record"] or {}
-        group_id = held.get("group_id") if (held.get("group"), held.get("url")) == (runner.group, runner.url) else None
-        moved = remote and remote.group_id not in (None, group_id)
-        if self.credential.reaches_api and (group_id is None or moved):
-            group_id = self._directory(runner.url).group_id(runner.group)
-        return replace(runner, id={Step.KEEP: held.get("id"), Step.ADOPT: local["found"]}.get(step), group_id=group_id)
+    def _group_id(self, runner: Registration, held: Registration | None, remote: Remote | None) -> int | None:
+        """With no group in the inventory, a runner stays where an admin has put it, unless we had put it there."""
+        if not self.credential.reaches_api:
+            return held.group_id if held else None
+        if runner.group is None:
+            unnamed = held.group_id if held and runner.ephemeral else remote.group_id if remote else None
+            return DEFAULT_GROUP if held and held.group else unnamed
+        if (
+            held
+            and held.group == runner.group
+            and held.group_id
+            and (remote is None or remote.group_id == held.group_id)
+        ):
+            return held.group_id
+        return self._directory(runner.url).group_id(runner.group)
 
     def _edit_in_place(self, runner: Registration, remote: Remote) -> None:
         directory = self._directory(runner.url)
@@ -116,20 +145,15 @@ class Enrolment:
             if not self.check_mode:
                 directory.move(remote.id, runner.group_id or DEFAULT_GROUP)
 
-    def _prepare_registration(
-        self, runner: Registration, local: Mapping[str, Any], remote: Remote | None
-    ) -> dict[str, Any]:
-        if local["record"] and scope.parse(local["record"]["url"]) != scope.parse(runner.url):
-            self._deregister(Registration(**local["record"]))
-        if not self.credential.reaches_api:
-            return {runner.name: {"registration_token": self.credential.registration_token}}
-        directory = self._directory(runner.url)
-        if not runner.ephemeral:
-            return {runner.name: {"registration_token": directory.registration_token()}}
-        # The runner may have had another job, and so another id, since it was looked up.
-        for current in directory.find([runner.name]).values() if remote or local["record"] else ():
-            directory.delete(current.id)
-        return {}
+    def _secrets(self, task: _Task) -> dict[str, str]:
+        credential = self.credential
+        if task.runner.ephemeral:
+            kept = {"token": credential.token, "app_id": credential.app_id, "app_key": credential.app_key}
+            return kept if credential.reaches_api else {}
+        if task.step is not Step.REGISTER:
+            return {}
+        minted = credential.reaches_api and self._directory(task.runner.url).registration_token()
+        return {"registration_token": minted or credential.registration_token}
 
     def _deregister(self, runner: Registration) -> None:
         stays = (
@@ -139,13 +163,9 @@ class Enrolment:
             self.warnings.append(f"{stays}: a registration token cannot remove a runner.")
             return
         try:
-            directory = self._directory(runner.url)
-            for remote in directory.find([runner.name]).values():
-                if remote.id == runner.id or (runner.ephemeral and remote.ephemeral):
-                    directory.delete(remote.id)
+            if runner.id:
+                self._directory(runner.url).delete(runner.id)
         except GitHubError as error:
-            if error.status not in (301, 403, 404):
-                raise
             self.warnings.append(f"{stays}. {error}")
 
     def _warn(self, wanted: Sequence[Registration]) -> None:
@@ -176,8 +196,6 @@ class Enrolment:
                 )
 
 
-def _comparable(local: Mapping[str, Any], runner: Registration) -> dict[str, Any]:
-    """The host's record, less the differences that GitHub ignores."""
-    record = dict(local["record"])
-    same_labels = labels.folded(record["labels"]) == labels.folded(runner.labels)
-    return record | ({"labels": runner.labels} if same_labels else {})
+def _normal(runner: Registration) -> Registration:
+    """Without the differences that GitHub ignores."""
+    return replace(runner, labels=sorted(labels.folded(runner.labels)))

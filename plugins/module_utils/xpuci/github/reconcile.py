@@ -35,11 +35,11 @@ def decide(
         and not (local["rejected"] and credential.registration_token)
     ):
         return Step.KEEP, False
-    if not held and local["found"] and not wanted.ephemeral:
-        return Step.ADOPT, False
     if not credential.registration_token:
         need = "has settings that GitHub must learn" if held else "is not registered"
         raise XpuciError(f"{wanted.name} {need}, and there is no credential. {HOW_TO_GIVE}")
+    if not held and local["found"]:
+        return Step.ADOPT, False
     # Once GitHub has dropped our record, the name may have gone to someone else.
     return Step.REGISTER, replace or bool(held and not local["rejected"])
 
@@ -48,14 +48,14 @@ def _with_api(
     wanted: Registration, held: Registration | None, found: int | None, remote: Remote | None, replace: bool
 ) -> tuple[Step, bool]:
     # An ephemeral runner has a new id for each job, and none in between.
-    if held and held.ephemeral and (remote is None or remote.ephemeral):
+    if held and held.ephemeral and (remote is None or remote.ephemeral or remote.id == held.id):
         return (Step.REGISTER, True) if _differs(held, wanted, in_place=False) else (Step.KEEP, False)
     if remote is None:
         return Step.REGISTER, False
     if held and held.id == remote.id:
         return (Step.REGISTER, True) if _differs(held, wanted, in_place=True) else (Step.KEEP, False)
     if not held and found == remote.id:
-        return (Step.REGISTER, True) if wanted.ephemeral else (Step.ADOPT, False)
+        return Step.ADOPT, False
     if not replace:
         raise XpuciError(
             f"{wanted.url} already has a runner named {remote.name} (id {remote.id}) that this host did not register. "

@@ -39,9 +39,10 @@ class Directory:
     def registration_token(self) -> str:
         return str(self.client.call("POST", f"{self._runners}/registration-token", {})["token"])
 
-    def just_in_time(self, name: str, labels: Sequence[str], group_id: int | None) -> str:
+    def just_in_time(self, name: str, labels: Sequence[str], group_id: int | None) -> tuple[int, str]:
         body = {"name": name, "labels": list(labels), "runner_group_id": group_id or DEFAULT_GROUP}
-        return str(self.client.call("POST", f"{self._runners}/generate-jitconfig", body)["encoded_jit_config"])
+        reply = self.client.call("POST", f"{self._runners}/generate-jitconfig", body)
+        return reply["runner"]["id"], reply["encoded_jit_config"]
 
     def set_labels(self, runner_id: int, labels: Sequence[str]) -> None:
         self.client.call("PUT", f"{self._runners}/{runner_id}/labels", {"labels": list(labels)})

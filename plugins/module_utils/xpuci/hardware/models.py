@@ -30,20 +30,25 @@ class Model:
     # The first compute runtime (year, week) that knows the card.
     runtime_floor: tuple[int, int]
     tiles: int = 1
+    # Of the smallest card that is sold under the name.
+    memory_gib: int = 4
 
 
 _MODELS: list[tuple[Model, tuple[int, ...]]] = [
-    (Model("Arc B580", BATTLEMAGE, (6, 12), (24, 31)), (0xE20B, 0xE209)),
-    (Model("Arc B570", BATTLEMAGE, (6, 12), (24, 31)), (0xE20C,)),
-    (Model("Arc Pro B50", BATTLEMAGE, (6, 14), (24, 31)), (0xE212,)),
+    (Model("Arc B580", BATTLEMAGE, (6, 12), (24, 31), memory_gib=12), (0xE20B, 0xE209)),
+    (Model("Arc B570", BATTLEMAGE, (6, 12), (24, 31), memory_gib=10), (0xE20C,)),
+    (Model("Arc Pro B50", BATTLEMAGE, (6, 14), (24, 31), memory_gib=16), (0xE212,)),
     # Upstream support is in 6.15, but Intel validates the B60 on Ubuntu's 6.14.
-    (Model("Arc Pro B60", BATTLEMAGE, (6, 14), (25, 18)), (0xE211,)),
-    (Model("Arc Pro B65", BATTLEMAGE, (6, 17), (25, 27)), (0xE222,)),
-    (Model("Arc Pro B70", BATTLEMAGE, (6, 17), (25, 27)), (0xE223,)),
-    (Model("Arc B-series", BATTLEMAGE, (6, 12), (24, 31)), (0xE202, 0xE20D, 0xE210, 0xE215, 0xE216, 0xE220, 0xE221)),
-    (Model("Arc A770", ALCHEMIST, (6, 2), (22, 43)), (0x56A0,)),
-    (Model("Arc A750", ALCHEMIST, (6, 2), (22, 43)), (0x56A1,)),
-    (Model("Arc A580", ALCHEMIST, (6, 2), (22, 43)), (0x56A2,)),
+    (Model("Arc Pro B60", BATTLEMAGE, (6, 14), (25, 18), memory_gib=24), (0xE211,)),
+    (Model("Arc Pro B65", BATTLEMAGE, (6, 17), (25, 27), memory_gib=32), (0xE222,)),
+    (Model("Arc Pro B70", BATTLEMAGE, (6, 17), (25, 27), memory_gib=32), (0xE223,)),
+    (
+        Model("Arc B-series", BATTLEMAGE, (6, 12), (24, 31), memory_gib=10),
+        (0xE202, 0xE20D, 0xE210, 0xE215, 0xE216, 0xE220, 0xE221),
+    ),
+    (Model("Arc A770", ALCHEMIST, (6, 2), (22, 43), memory_gib=8), (0x56A0,)),
+    (Model("Arc A750", ALCHEMIST, (6, 2), (22, 43), memory_gib=8), (0x56A1,)),
+    (Model("Arc A580", ALCHEMIST, (6, 2), (22, 43), memory_gib=8), (0x56A2,)),
     (Model("Arc A380", ALCHEMIST, (6, 2), (22, 43)), (0x56A5,)),
     (Model("Arc A310", ALCHEMIST, (6, 2), (22, 43)), (0x56A6,)),
     (Model("Arc Pro A40/A50", ALCHEMIST, (6, 2), (22, 43)), (0x56B1,)),

@@ -21,7 +21,7 @@ _Entry = TypeVar("_Entry")
 
 
 def plan(users: Sequence[Mapping[str, Any]], groups: Sequence[str], render_gid: int) -> tuple[list[Command], list[str]]:
-    """Return the commands that are due, and warnings. Nobody is ever taken out of a group here."""
+    """Return the commands that are due, and warnings. `docker` is the only group that a user can lose here."""
     commands: list[Command] = []
     warnings = []
     for name in groups:
@@ -32,6 +32,8 @@ def plan(users: Sequence[Mapping[str, Any]], groups: Sequence[str], render_gid: 
     if render_gid and "render" in groups and holder is None:
         commands += [
             ["groupmod", "--gid", str(render_gid), "render"],
+            # udev looks a group's id up when it reads its rules.
+            ["udevadm", "control", "--reload"],
             ["udevadm", "trigger", "--subsystem-match=drm", "--settle"],
         ]
     elif render_gid and "render" in groups and holder and holder.gr_name != "render":
@@ -71,6 +73,8 @@ def _account(name: str, uid: int | None, groups: Sequence[str]) -> Iterator[Comm
     gids = os.getgrouplist(name, account.pw_gid)
     if lacking := [group for group in groups if not (entry := _find(grp.getgrnam, group)) or entry.gr_gid not in gids]:
         yield ["usermod", "--append", "--groups", ",".join(lacking), name]
+    if "docker" not in groups and (docker := _find(grp.getgrnam, "docker")) and name in docker.gr_mem:
+        yield ["gpasswd", "--delete", name, "docker"]
 
 
 def _find(look_up: Callable[[Any], _Entry], key: str | int) -> _Entry | None:

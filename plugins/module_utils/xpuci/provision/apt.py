@@ -67,12 +67,18 @@ class Apt:
     def names(self, prefix: str) -> list[str]:
         return self._must(["apt-cache", "pkgnames", prefix], 120).split()
 
+    def dependencies(self, versions: Mapping[str, str]) -> dict[str, str]:
+        """Each one's Depends field."""
+        wanted = [f"{name}={version}" for name, version in versions.items()]
+        stanzas = self._must(["apt-cache", "show", *wanted], 120).split("\n\n") if wanted else []
+        fields = [dict(re.findall(r"^(Package|Depends): (.*)", stanza, re.MULTILINE)) for stanza in stanzas]
+        return {found["Package"]: found.get("Depends", "") for found in fields if found}
+
     def exact_dependencies(self, versions: Mapping[str, str]) -> dict[str, str]:
         """What these versions need in one version only, and what that needs in turn."""
         needed: dict[str, str] = {}
         while versions:
-            text = self._must(["apt-cache", "show", *(f"{name}={version}" for name, version in versions.items())], 120)
-            found = exact_dependencies(", ".join(re.findall(r"^Depends: (.*)", text, re.MULTILINE)))
+            found = exact_dependencies(", ".join(self.dependencies(versions).values()))
             versions = {name: version for name, version in found.items() if name not in needed}
             needed |= versions
         return needed
@@ -111,6 +117,15 @@ class Apt:
             if "trying to overwrite" not in str(error):
                 raise
             self.install(arguments, *options)
+
+    def finish_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
+        """apt cannot reinstall a package that is half installed. dpkg can."""
+        dpkg = ["dpkg", "--force-confdef", "--force-confold", "--force-hold"]
+        if remove:
+            self._must([*dpkg, "--force-depends", "--force-remove-reinstreq", "--remove", *remove], _LONG)
+        if files and not self._run([*dpkg, "--install", *map(str, files)], _LONG).ok:
+            # The first pass has put in place what others depend on or must replace.
+            self._must([*dpkg, "--install", *map(str, files)], _LONG)
 
     def mark(self, state: str, names: Sequence[str]) -> None:
         if names:

@@ -31,7 +31,7 @@ def ensure_huggingface(user: str, token: str, check_mode: bool) -> bool:
 
 
 def _read(path: Path, uid: int) -> tuple[bytes | None, bool]:
-    with contextlib.suppress(OSError), tree.opened(path, flags=os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file:
+    with contextlib.suppress(OSError), tree.opened(path, flags=tree.FILE) as file:
         if (status := os.fstat(file)).st_uid == uid:
             return os.read(file, 1 << 16), not status.st_mode & 0o077
     return None, False

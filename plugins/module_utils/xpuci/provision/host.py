@@ -40,8 +40,8 @@ def probe() -> dict[str, Any]:
         "numa_nodes": list(cpu.numa_nodes()),
         "free_gib": {folder: shutil.disk_usage(folder).free / 2**30 for folder in _LARGE_FOLDERS},
         "docker": _docker(installed),
-        "provisioned": provisioned.to_json() if provisioned else None,
-        "registered": bool(records.names()),
+        "provisioned": provisioned.with_environments({}).to_json() if provisioned else None,
+        "registered": records.names(),
     }
 
 

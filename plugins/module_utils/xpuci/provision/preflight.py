@@ -31,7 +31,7 @@ def assess(
         docker=variables["docker_engine"] != "none",
         kernel_timeout=variables["smoke_kernel_timeout"],
         seats=tuple(assigned),
-    ).to_json()
+    )
     problems = [
         *(_system(host) or _stack(host, variables)),
         *_disk(host, variables["preflight_free_gib"]),
@@ -39,7 +39,7 @@ def assess(
         *_docker(host, variables["docker_engine"]),
         *seat_problems,
     ]
-    return {**host, "config": wanted, "seats": wanted["seats"], "problems": problems}
+    return {**host, "config": wanted.with_environments({}).to_json(), "problems": problems}
 
 
 def _system(host: Mapping[str, Any]) -> list[str]:

@@ -12,7 +12,15 @@ from .apt import Apt
 
 SUDOERS = Path("/etc/sudoers.d/xpuci")
 _CYCLE = (layout.TEMPLATE, layout.SCRIPTS.parent, layout.NEEDRESTART, layout.UNATTENDED_UPGRADES, layout.SETTINGS)
-_RUNNERS = (*_CYCLE, SUDOERS, paths.HOST_CONFIG, runner_layout.PARENT.parent, layout.DRAINS, layout.HOLD)
+_RUNNERS = (
+    *_CYCLE,
+    SUDOERS,
+    paths.HOST_CONFIG,
+    paths.ENVIRONMENTS,
+    runner_layout.PARENT.parent,
+    layout.DRAINS,
+    layout.HOLD,
+)
 _STACK = (paths.TOOL, paths.CONFIG_DIR, paths.CACHE_DIR, paths.STATE_DIR)
 _SOURCES = ("oneapi", "intel-ppa", "intel-omix")
 

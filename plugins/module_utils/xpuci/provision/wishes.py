@@ -72,6 +72,12 @@ class Wishes:
     def host_file(self) -> str:
         return _stored(config.SCHEMA, self.host()["config"])
 
+    def environments_file(self) -> str:
+        return _stored(config.SCHEMA, {"runners": {runner.name: runner.environment for runner in self._runners}})
+
+    def runner_names(self) -> list[str]:
+        return sorted(runner.name for runner in self._runners)
+
     def cycle_file(self) -> str:
         options = {
             name.removeprefix("job_cycle_"): self.variables[name]

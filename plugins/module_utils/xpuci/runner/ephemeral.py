@@ -2,6 +2,7 @@
 
 import base64
 import json
+from dataclasses import replace
 
 from .. import download
 from ..errors import XpuciError
@@ -9,8 +10,11 @@ from ..github import labels, scope
 from ..github.client import GitHubError
 from ..github.credential import Credential
 from ..github.runners import Directory
-from . import folder, layout
+from . import folder, layout, records
 from .records import Record
+
+# An identity was asked for, and the answer never came. GitHub may have made it all the same.
+_UNKNOWN_ID = 0
 
 
 def renew(record: Record, environment: dict[str, str]) -> None:
@@ -22,22 +26,28 @@ def renew(record: Record, environment: dict[str, str]) -> None:
     client.attempts = 1
     directory = Directory(client, where)
     own_labels = [*(labels.DEFAULTS if runner.default_labels else ()), *runner.labels]
+    if runner.id == _UNKNOWN_ID:
+        for remote in directory.find([runner.name]).values():
+            if not (remote.online or remote.busy):
+                directory.delete(remote.id)
+    elif runner.id:
+        # A drain or a reboot leaves an identity behind that never had a job.
+        directory.delete(runner.id)
+    _remember(record, _UNKNOWN_ID)
     try:
-        encoded = directory.just_in_time(runner.name, own_labels, runner.group_id)
+        runner_id, encoded = directory.just_in_time(runner.name, own_labels, runner.group_id)
     except GitHubError as error:
-        if error.status != 409:
-            raise
-        _drop_unused_identity(directory, runner.name)
-        encoded = directory.just_in_time(runner.name, own_labels, runner.group_id)
+        if error.status == 409:
+            _remember(record, None)
+            raise XpuciError(f"{runner.url} has another runner named {runner.name}. Remove or rename one.") from error
+        raise
+    _remember(record, runner_id)
     # As files: `--jitconfig` would show the runner's key in its command line.
-    folder.write_identity(runner.name, json.loads(base64.b64decode(encoded)))
+    identity = json.loads(base64.b64decode(encoded))
+    # An update would be lost with the folder, and be fetched again for every job.
+    settings = json.loads(base64.b64decode(identity[".runner"])) | {"DisableUpdate": "True"}
+    folder.write_identity(runner.name, identity | {".runner": base64.b64encode(json.dumps(settings).encode()).decode()})
 
 
-def _drop_unused_identity(directory: Directory, name: str) -> None:
-    """A drain or a reboot leaves one behind that never had a job."""
-    for remote in directory.find([name]).values():
-        if not remote.ephemeral or remote.online or remote.busy:
-            raise XpuciError(
-                f"{directory.scope.url} has another runner named {name} (id {remote.id}). Remove or rename one."
-            )
-        directory.delete(remote.id)
+def _remember(record: Record, runner_id: int | None) -> None:
+    records.save(replace(record, registration=replace(record.registration, id=runner_id)))

@@ -16,7 +16,8 @@ from ..cycle import tree
 from ..hardware.files import read_text
 from . import layout
 
-IDENTITY = (".runner", ".credentials", ".credentials_rsaparams")
+_KEY = ".credentials_rsaparams"
+IDENTITY = (".runner", ".credentials", _KEY)
 # The listener writes these when GitHub moves it to another service.
 _MIGRATED = (".runner_migrated", ".credentials_migrated")
 # A new release leaves these alone.
@@ -79,7 +80,7 @@ def read_identity(path: Path) -> dict[str, str]:
         for name in (*IDENTITY, *_MIGRATED):
             with (
                 contextlib.suppress(OSError),
-                tree.opened(name, folder, os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK) as file,
+                tree.opened(name, folder, tree.FILE) as file,
             ):
                 status = os.fstat(file)
                 if stat.S_ISREG(status.st_mode) and status.st_uid == os.fstat(folder).st_uid:
@@ -98,6 +99,15 @@ def write_identity(name: str, files: Mapping[str, str]) -> None:
                 with os.fdopen(descriptor, "wb") as stream:
                     os.fchown(descriptor, owner.st_uid, owner.st_gid)
                     stream.write(base64.b64decode(files[file_name]))
+
+
+def holds(name: str, identity: Mapping[str, str]) -> bool:
+    """The listener may rewrite its settings and its credentials, and never its id or its key."""
+    found = read_identity(layout.folder(name))
+    with contextlib.suppress(KeyError, ValueError):
+        json.loads(base64.b64decode(found[".credentials"]))
+        return runner_id(found) == runner_id(identity) and found[_KEY] == identity[_KEY]
+    return False
 
 
 def settings(identity: Mapping[str, str]) -> dict[str, object]:

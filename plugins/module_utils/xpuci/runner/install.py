@@ -50,11 +50,20 @@ def apply(
         record.archive, record.programs = release.sha256, folder.programs(wanted.name)
     if wanted.ephemeral:
         record.identity, record.credential = {}, dict(secrets) or record.credential
-    elif step is Step.REGISTER:
-        record.identity, record.credential = _register(wanted, secrets["registration_token"], task["replace"], seat), {}
-    elif folder.runner_id(folder.read_identity(layout.folder(wanted.name))) != wanted.id:
-        folder.write_identity(wanted.name, record.identity)
-    record.registration = replace(wanted, id=folder.runner_id(record.identity))
+        # The supervisor deletes this id at GitHub before it makes the next.
+        stays = step is Step.KEEP or (wanted.id is None and record.registration.url == wanted.url)
+        wanted = replace(wanted, id=record.registration.id if stays else wanted.id)
+    else:
+        if step is Step.REGISTER:
+            record.identity = _register(wanted, secrets["registration_token"], task["replace"], seat)
+        elif not folder.holds(wanted.name, record.identity):
+            folder.write_identity(wanted.name, record.identity)
+        wanted, record.credential = replace(wanted, id=folder.runner_id(record.identity)), {}
+    if source:
+        # Not what the inventory wants, so that the next comparison brings GitHub into line.
+        self_update = str(folder.settings(record.identity).get("disableupdate")).lower() != "true"
+        wanted = replace(wanted, labels=["(not known)"], self_update=self_update)
+    record.registration = wanted
     records.save(record)
 
 

@@ -30,12 +30,11 @@ def host(wanted: Sequence[Registration], release: Release, take_over: Sequence[s
 def runner(wanted: Registration, release: Release, take_over: Sequence[str]) -> dict[str, Any]:
     record = records.load(wanted.name)
     source = None if record else adoptable(wanted, take_over)
-    now = state.read(wanted.name)
     return {
         "record": asdict(record.registration) if record else None,
         "credential": Credential(**record.credential).digest if record and record.credential else None,
         "found": folder.runner_id(folder.read_identity(source)) if source else None,
-        "rejected": bool(now and "to register it again" in now.reason),
+        "rejected": bool(record and (state.read_record(wanted.name).rejected_id or -1) == record.registration.id),
         "repairs": repairs(wanted, record, release),
     }
 
@@ -52,7 +51,7 @@ def repairs(wanted: Registration, record: Record | None, release: Release) -> li
         if updated
         else (record.archive, record.programs) == (release.sha256, folder.programs(wanted.name))
     )
-    has_identity = folder.runner_id(folder.read_identity(layout.folder(wanted.name))) == record.registration.id
+    has_identity = folder.holds(wanted.name, record.identity)
     return [UNPACK] * (not current) + [RESTORE] * (not has_identity and bool(record.identity))
 
 

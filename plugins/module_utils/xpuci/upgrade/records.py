@@ -7,10 +7,11 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from .. import paths, store
+from ..cycle import layout
 
 SCHEMA = 1
 FOLDER = paths.STATE_DIR / "stack"
-KNOWN_GOOD, PREVIOUS, JOURNAL = (FOLDER / f"{name}.json" for name in ("known-good", "previous", "journal"))
+KNOWN_GOOD, PREVIOUS, JOURNAL = FOLDER / "known-good.json", FOLDER / "previous.json", layout.UPGRADE_JOURNAL
 # In /run, so that the reboot itself settles it.
 REBOOT_OWED = paths.RUNTIME_DIR / "reboot-owed"
 
@@ -63,6 +64,10 @@ class Journal:
     baseline: dict[str, Any] | None = None
     # The verdict that led to the rollback.
     rejection: dict[str, Any] | None = None
+    # The releases of the kernels that the change brings. One of them must be running when it is judged.
+    kernels: list[str] = field(default_factory=list)
+    # An admin asked to go back, so the older set need not be as fast as the newer.
+    undo: bool = False
 
 
 def known_good() -> dict[str, PackageSet]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import platform
 import re
 from collections.abc import Mapping
@@ -23,11 +22,14 @@ class Staging:
     role: str
     request: Request
     apt: Apt
+    # Go on although the files for a rollback cannot be had.
+    allow_no_rollback: bool = False
     installed: dict[str, Package] = field(default_factory=lambda: packages.installed() or {})
-    warnings: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self.known = records.known_good().get(self.role)
+        journal = records.journal()
+        self.unfinished = journal.plans.get(self.role) if journal else None
         if self.known and not self.known.pinned:
             # The distribution moves these, so what is there now is what to go back to.
             now = {name: self.installed[name].version for name in self.known.packages if name in self.installed}
@@ -47,7 +49,9 @@ class Staging:
         if self.damaged or strays or drift.has_moved(known, self.installed):
             return f"repair {request.label}"
         lacking = [name for name in request.packages if name not in self.installed] + request.newest
-        return f"install {', '.join(lacking)}" if lacking else request.reboot_now
+        if lacking:
+            return f"install {', '.join(lacking)}"
+        return f"go back to {request.label}" if self.unfinished else request.reboot_now
 
     def plan(self) -> Plan:
         request, files = self.request, self._files_at_hand()
@@ -68,7 +72,8 @@ class Staging:
                 "Nothing was changed. Remove that yourself, or choose a set that it works with."
             )
         arriving = {name: version for name, version in changes.items() if version}
-        own = self._own_packages({**local, **chosen, **arriving}, removed)
+        depends = self.apt.dependencies({name: it for name, it in arriving.items() if name not in local})
+        own = self._own_packages({**local, **chosen, **arriving}, depends, removed)
         if request.owns:
             self._require_floor(own)
         files = self._known_files(own) | files
@@ -76,6 +81,9 @@ class Staging:
         files |= shelf.fetch_from_apt(
             {name: version for name, version in needed.items() if name not in files}, self.apt
         )
+        if request.exclusive:
+            # Also what was there already: a rolling repository will have deleted it by the time it is needed.
+            files |= self._obtainable({name: version for name, version in own.items() if name not in files})
         shelf.flush(files.values())
         target = PackageSet(
             request.label, request.identity, own, {}, request.links, request.pinned, request.reboot_after
@@ -88,7 +96,7 @@ class Staging:
         ]
         return Plan(
             target=target,
-            fallback=self._fallback(own),
+            fallback=self._fallback(own, removed),
             extras={name: sha256 for name, sha256 in files.items() if name not in own},
             remove=removed,
             damaged=self.damaged,
@@ -161,14 +169,14 @@ class Staging:
             moving
         )
 
-    def _own_packages(self, named: Mapping[str, str], removed: list[str]) -> dict[str, str]:
+    def _own_packages(self, named: Mapping[str, str], depends: Mapping[str, str], removed: list[str]) -> dict[str, str]:
         after = {name: package.version for name, package in self.installed.items() if name not in removed} | dict(named)
         pending, own = list(after if self.request.exclusive else named), {}
         while pending:
             if (name := pending.pop()) in after and name not in own and self.request.is_own(name):
                 own[name] = after[name]
-                depends = self.installed[name].depends if self._version(name) == after[name] else ""
-                pending += re.findall(r"(?:^|[,|])\s*([a-z0-9+.-]+)", depends)
+                needs = depends.get(name) or (self.installed[name].depends if name in self.installed else "")
+                pending += re.findall(r"(?:^|[,|])\s*([a-z0-9+.-]+)", needs)
         return dict(sorted(own.items()))
 
     def _require_floor(self, versions: Mapping[str, str]) -> None:
@@ -177,15 +185,25 @@ class Staging:
             if found is None or leading_numbers(found) < tuple(floor.version):
                 raise XpuciError(floor.complaint(found))
 
-    def _fallback(self, own: Mapping[str, str]) -> PackageSet | None:
-        """Fetch what is about to be replaced, if it was installed before xpuci kept its file."""
-        if (known := self.known) is None:
-            return None
-        for name, version in known.packages.items():
-            if own.get(name, version) != version and not shelf.is_sound(known.files.get(name)):
-                known.files.pop(name, None)
-                with contextlib.suppress(XpuciError):
-                    known.files |= shelf.fetch_from_apt({name: version}, self.apt)
-                if name not in known.files:
-                    self.warnings.append(f"No file of {name} {version} is left anywhere, so it cannot be rolled back.")
-        return known
+    def _fallback(self, own: Mapping[str, str], removed: list[str]) -> PackageSet | None:
+        """The known-good set, and whatever else was installed before the change and is touched by it."""
+        if self.unfinished or self.known is None:
+            return self.unfinished.fallback if self.unfinished else None
+        touched = {name: self.installed[name].version for name in (*own, *removed) if name in self.installed}
+        old = replace(self.known, packages=({} if self.unchanged else touched) | self.known.packages)
+        going = {name: it for name, it in old.packages.items() if own.get(name, it) != it or name in removed}
+        lacking = {name: version for name, version in going.items() if not shelf.is_sound(old.files.get(name))}
+        fetched = self._obtainable(lacking)
+        old.files = old.files | fetched
+        lost = ", ".join(f"{name} {version}" for name, version in lacking.items() if name not in fetched)
+        if lost and not self.allow_no_rollback:
+            raise XpuciError(
+                f"This change could not be rolled back: neither the host nor apt's sources have a file of {lost}. "
+                "Nothing was installed. To go ahead all the same, run with `-e xpuci_allow_no_rollback=true`."
+            )
+        return old
+
+    def _obtainable(self, versions: Mapping[str, str]) -> dict[str, str]:
+        offers = self.apt.offers(versions)
+        offered = {name: it for name, it in versions.items() if it in (offer.version for offer in offers[name])}
+        return shelf.fetch_from_apt(offered, self.apt)

@@ -34,15 +34,15 @@ def install(plans: Iterable[Plan], apt: Apt) -> None:
         # So that `apt autoremove` leaves the kernel that is known to boot.
         apt.mark("manual", [name for name in installed if name.endswith(f"-{kernel_release(Path('/'))}")])
     if files or remove:
-        apt.install_files(list(files.values()), remove)
+        is_whole = all(installed[name].complete for name in (*files, *remove) if name in installed)
+        (apt.install_files if is_whole else apt.finish_files)(list(files.values()), remove)
     _settle(plans, apt)
 
 
 def reverse(plan: Plan) -> Plan | None:
     if (old := plan.fallback) is None:
         return None
-    # Packages that were the admin's own before are not xpuci's to remove.
-    added = [name for name in plan.target.packages if old.packages and name not in old.packages]
+    added = [name for name in plan.target.packages if name not in old.packages]
     return Plan(target=old, fallback=plan.target, remove=added)
 
 
@@ -52,6 +52,8 @@ def _settle(plans: list[Plan], apt: Apt) -> None:
     freed = {
         name for plan in plans if plan.fallback and plan.fallback.pinned for name in plan.fallback.packages
     } - pinned
+    if gone := sorted(pinned - installed.keys()):
+        raise XpuciError(f"apt removed {', '.join(gone)}, which the set needs.")
     apt.mark("hold", [name for name in pinned if not installed[name].held])
     apt.mark("unhold", [name for name in freed if name in installed and installed[name].held])
     for link, target in (entry for plan in plans for entry in plan.target.links.items()):

@@ -6,12 +6,16 @@ is killed at any point leaves no unproven host taking jobs, and the next run car
 
 from __future__ import annotations
 
+import contextlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from .. import packages, paths
 from ..cycle import drain, quarantine, service, state
+from ..doctor.versions import kernel_release
 from ..errors import XpuciError
 from ..findings import Report
 from ..provision import tool
@@ -19,7 +23,8 @@ from ..provision.apt import Apt
 from . import records, shelf, switch, verdict
 from .records import Journal, Plan
 
-OWNER = "upgrade"
+OWNER = drain.UPGRADE
+_KERNEL = re.compile(r"linux-image-(?:unsigned-)?([0-9].*?)(?:-unsigned)?")
 
 
 @dataclass
@@ -37,24 +42,27 @@ class Transaction:
     slowdown_limit: float
     images: Sequence[str] = ()
 
-    def begin(self, staged: Mapping[str, Plan | None]) -> Outcome:
+    def begin(self, staged: Mapping[str, Plan | None], undo: bool = False) -> Outcome:
         """`staged` has None for a role that needs nothing. That also drops what a killed run had planned for it."""
         journal = records.journal()
         merged = {**(journal.plans if journal else {}), **staged}
         plans = {role: plan for role, plan in merged.items() if plan}
-        if not (plans or journal):
+        if not (plans or journal or quarantine.host_hold()):
             drain.resume(OWNER)
             return Outcome("unchanged")
-        baseline = journal.baseline if journal else None
+        # A held host is compared with what it was before the upgrade that failed, and not with itself.
+        baseline = journal.baseline if journal else quarantine.held_baseline()
         try:
             service.quiesce(f"changing {', '.join(plans) or 'the stack'}", self.drain_timeout, OWNER)
-            if journal is None and self._can_judge and any(plan.is_upgrade for plan in plans.values()):
+            if not (journal or baseline) and self._can_judge and any(plan.is_upgrade for plan in plans.values()):
                 baseline = self._check("full").to_json()
         except XpuciError:
             if journal is None:
                 drain.resume(OWNER)
             raise
-        records.save_journal(Journal("installing", plans, baseline))
+        kernels = [found[1] for plan in plans.values() for name in plan.extras if (found := _KERNEL.fullmatch(name))]
+        kernels += journal.kernels if journal else []
+        records.save_journal(Journal("installing", plans, baseline, kernels=kernels, undo=undo))
         records.owe_reboot([reason for plan in plans.values() for reason in plan.reboot])
         return self.advance()
 
@@ -85,7 +93,9 @@ class Transaction:
 
     def _verdict(self, journal: Journal) -> dict[str, Any]:
         level = "full" if journal.baseline else "standard"
-        return verdict.judge(lambda: self._check(level), journal.baseline, self.slowdown_limit)
+        return verdict.judge(
+            lambda: self._check(level), journal.baseline, None if journal.undo else self.slowdown_limit
+        )
 
     def _install(self, journal: Journal) -> None:
         try:
@@ -99,6 +109,10 @@ class Transaction:
 
     def _judge(self, journal: Journal) -> Outcome | None:
         found = self._verdict(journal) if self._can_judge else {"problems": []}
+        if journal.kernels and (running := kernel_release(Path("/"))) not in journal.kernels:
+            found["problems"].insert(
+                0, f"The host booted {running}, not {journal.kernels[0]}. Make that the boot loader's default."
+            )
         if not found["problems"]:
             self._commit(journal)
             return Outcome(
@@ -140,13 +154,14 @@ class Transaction:
             f"Boot the previous kernel, {before}, which is still installed" if before != after else "Mend the cause"
         )
         reason = f"An upgrade failed, and so did its rollback: {problems[0]} {remedy}, then rerun site.yml."
-        quarantine.hold_host(reason)
+        quarantine.hold_host(reason, journal.baseline)
         self._close()
         return Outcome("held", f"{_rejected(journal)}\n{reason}\nThe host stays quarantined.", journal.rejection or {})
 
     def _commit(self, journal: Journal) -> None:
         if left := {role: plan.fallback for role, plan in journal.plans.items() if plan.fallback and plan.is_upgrade}:
-            records.save_previous(left)
+            # After an undo there is nothing to go back to, or a second one would bring the newer set again.
+            records.save_previous({} if journal.undo else left)
         records.save_known_good(records.known_good() | {role: plan.target for role, plan in journal.plans.items()})
         quarantine.release_host()
         self._close()
@@ -159,22 +174,37 @@ class Transaction:
         state.request_rechecks()
 
 
+def unfinished() -> str | None:
+    """Say what an earlier run left undone, if anything."""
+    if records.journal() or any(entry.owner == OWNER for entry in drain.current()):
+        return "finish the change that was cut short"
+    return "prove the quarantined host again" if quarantine.host_hold() else None
+
+
 def mend(apt: Apt) -> None:
-    """apt can plan nothing while an install is half done, so finish the one that was cut short."""
+    """apt can plan nothing while an install is half done. Finish it or, if that cannot be, take it back."""
     journal = records.journal()
-    if journal and journal.phase in ("installing", "restoring"):
-        apt.repair()
-        if not all(package.complete for package in (packages.installed() or {}).values()):
-            switch.install(journal.plans.values() if journal.phase == "installing" else _reversed(journal), apt)
+    if not (journal and journal.phase in ("installing", "restoring")):
+        return
+    apt.repair()
+    for plans in ([*journal.plans.values()] * (journal.phase == "installing"), _reversed(journal)):
+        with contextlib.suppress(XpuciError):
+            if plans and _incomplete():
+                switch.install(plans, apt)
+    own = {name for plan in journal.plans.values() for name in (*plan.target.packages, *plan.extras)}
+    apt.finish_files([], [name for name in _incomplete() if name in own])
 
 
 def rollback_plans() -> dict[str, Plan]:
-    """Plans that undo the last upgrade."""
+    """Plans that undo the last upgrade. There are none if it has been undone already."""
     current = records.known_good()
-    undone = (switch.reverse(Plan(target=current[role], fallback=old)) for role, old in records.previous().items())
-    if not (plans := {role: plan for role, plan in zip(records.previous(), undone, strict=True) if plan}):
-        raise XpuciError("This host has had no upgrade, so there is no earlier set to go back to.")
-    return plans
+    return {
+        role: undo for role, old in records.previous().items() if (undo := switch.reverse(Plan(current[role], old)))
+    }
+
+
+def _incomplete() -> list[str]:
+    return [name for name, package in (packages.installed() or {}).items() if not package.complete]
 
 
 def _reversed(journal: Journal) -> list[Plan]:
@@ -182,7 +212,7 @@ def _reversed(journal: Journal) -> list[Plan]:
 
 
 def _rejected(journal: Journal) -> str:
-    change = ", ".join(f"{role} {plan.target.name}" for role, plan in journal.plans.items())
+    change = ", ".join(f"{role} {plan.target.name}" for role, plan in journal.plans.items()) or "the host as it is"
     rejection = journal.rejection or {}
     table = [verdict.table(rejection)] if rejection.get("after") else []
     return "\n".join([f"The change to {change} was rejected.", *rejection.get("problems", []), *table])

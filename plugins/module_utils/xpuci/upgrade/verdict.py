@@ -8,14 +8,16 @@ from ..render.text import columns
 from ..smoke import measure
 
 
-def judge(check: Callable[[], Report], baseline: Mapping[str, Any] | None, limit_percent: float) -> dict[str, Any]:
+def judge(
+    check: Callable[[], Report], baseline: Mapping[str, Any] | None, limit_percent: float | None
+) -> dict[str, Any]:
     """Return the `problems`, the `comparison` and the versions. A slowdown counts only if a second run shows it too."""
     before = baseline["facts"] if baseline else {}
 
     def attempt() -> tuple[Report, list[dict[str, Any]]]:
         report = check()
         return report, measure.compare(
-            before.get("measurements", []), report.facts.get("measurements", []), limit_percent
+            before.get("measurements", []), report.facts.get("measurements", []), limit_percent or 100
         )
 
     report, rows = attempt()
@@ -23,8 +25,16 @@ def judge(check: Callable[[], Report], baseline: Mapping[str, Any] | None, limit
         slow = {(row["device"], row["metric"]) for row in rows if row["slower"]}
         report, rows = attempt()
         rows = [row | {"slower": row["slower"] and (row["device"], row["metric"]) in slow} for row in rows]
+    measured = {(row["device"], row["metric"]) for row in rows}
+    # Such as copies between cards, if the new driver no longer offers them. A card that is gone has its own finding.
+    lost = [
+        f"{old['device']} {old['metric']} can no longer be measured."
+        for old in before.get("measurements", [])
+        if limit_percent and any(device == old["device"] for device, _ in measured)
+        if (old["device"], old["metric"]) not in measured
+    ]
     return {
-        "problems": problems(report) + [f"{measure.describe(row)}." for row in rows if row["slower"]],
+        "problems": (problems(report) or lost) + [f"{measure.describe(row)}." for row in rows if row["slower"]],
         "comparison": rows,
         "before": {"status": baseline["status"] if baseline else None, **before.get("versions", {})},
         "after": {"status": report.status, **report.facts.get("versions", {})},

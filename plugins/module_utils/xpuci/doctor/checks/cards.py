@@ -178,8 +178,7 @@ def _bar(host: Snapshot, gpu: Gpu) -> Finding | None:
         return BAR.skipped("An integrated GPU has no memory of its own.", device=gpu.address)
     logged = history.quote(host, gpu.address, Kind.SMALL_BAR)
     battlemage = bool(gpu.model and gpu.model.family is BATTLEMAGE)
-    # The BAR of each family's smallest card. For a larger one, the driver says if it is short.
-    small = gpu.bar_bytes is not None and gpu.bar_bytes < (16 if battlemage else 4) * _GIB
+    small = gpu.bar_bytes is not None and gpu.bar_bytes < (gpu.model.memory_gib if gpu.model else 4) * _GIB
     if not (small or re.search("Small BAR|reduced BAR", logged)):
         return BAR.passed(f"It maps {gpu.bar_bytes // _GIB} GiB.", device=gpu.address) if gpu.bar_bytes else None
     refused = battlemage or gpu.driver == "xe" or history.runtime_build(host) == known.BUILD_REFUSING_SMALL_BAR

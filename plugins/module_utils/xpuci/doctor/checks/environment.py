@@ -20,8 +20,8 @@ SYCL_PATH = Check(
 )
 SELECTION = Check("environment.selection", "No mask, device selector or null driver hides the cards.")
 
-# Loaders that are built on Ubuntu 22.04 or later need at least GLIBCXX_3.4.30.
-_USUAL_GLIBCXX = 30
+# For a loader whose symbols cannot be read. Those built on Ubuntu 24.04 need GLIBCXX_3.4.32.
+_USUAL_GLIBCXX = 32
 
 
 def judge(host: Snapshot) -> Iterator[Finding]:
@@ -43,9 +43,8 @@ def _libraries(host: Snapshot, view: View) -> Finding | None:
     evidence = environment.quote("LD_LIBRARY_PATH", "LD_PRELOAD", "CONDA_PREFIX")
     cxx = view.libraries.get("libstdc++")
     needs = [it.symbols.glibcxx for it in view.libraries.values() if it.symbols]
-    usual = system["libstdc++"].version[-1:] if "libstdc++" in system else ()
-    needed = max(needs, default=max((*usual, _USUAL_GLIBCXX)))
-    if cxx and cxx != system.get("libstdc++") and len(cxx.version) == 3 and cxx.version[2] < needed:
+    needed = max(needs, default=_USUAL_GLIBCXX)
+    if cxx and not cxx.is_packaged and len(cxx.version) == 3 and cxx.version[2] < needed:
         return (LIBRARIES.failed if environment.in_force else LIBRARIES.warned)(
             f"{cxx.path} shadows the system's libstdc++, and lacks the GLIBCXX_3.4.{needed} that Level Zero needs.",
             evidence=evidence,
@@ -53,11 +52,11 @@ def _libraries(host: Snapshot, view: View) -> Finding | None:
         )
     for part in ("loader", "driver", "gmm"):
         used, packaged = view.libraries.get(part), host.stack.package(part)
-        if used and (used != system.get(part, used) or (packaged and used.path.startswith("/usr/local/"))):
+        if used and (used != system.get(part, used) or (packaged and not used.is_packaged)):
             return LIBRARIES.warned(
                 f"{used.path} ({dotted(used.version) or 'no version'}) is loaded in place of the installed {part}.",
                 evidence=evidence,
-                remedy="Remove that copy, or take its folder off LD_LIBRARY_PATH.",
+                remedy="Remove that copy, or take its folder off LD_LIBRARY_PATH and out of /etc/ld.so.conf.d.",
             )
     return None
 

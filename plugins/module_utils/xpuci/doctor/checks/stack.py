@@ -110,12 +110,19 @@ def _runtime(host: Snapshot) -> Finding | None:
         in_tree_i915 = (gpu.driver or (family and family.driver)) == "i915" and not (family and family.dkms)
         if gpu.model and release < gpu.model.runtime_floor:
             summary, floor = f"{found} does not know the {gpu.model.name}.", gpu.model.runtime_floor
+            verdict = RUNTIME.failed
         elif in_tree_i915 and new_kernel and release < known.I915_ADDRESS_SPACE_RUNTIME and not overridden:
-            summary = f"{found} rejects the address space that i915 reports in kernel {host.kernel}."
+            summary = f"{found} may reject the address space that i915 reports in kernel {host.kernel}."
             floor = known.I915_ADDRESS_SPACE_RUNTIME
+            # The reports are of 6.8 with Intel's builds. Ubuntu patches its own, and later kernels may differ.
+            package = host.stack.package("driver")
+            reported = leading_numbers(host.kernel or "")[:2] == known.I915_ADDRESS_SPACE_KERNEL
+            verdict = (
+                RUNTIME.failed if reported and not (package and "ubuntu" in package[1].version) else RUNTIME.warned
+            )
         else:
             continue
-        return RUNTIME.failed(summary, remedy=f"Install compute runtime {dotted(floor)} or later.")
+        return verdict(summary, remedy=f"Install compute runtime {dotted(floor)} or later.")
     return RUNTIME.passed(f"{found} suits the cards and the kernel.")
 
 

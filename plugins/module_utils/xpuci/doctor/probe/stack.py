@@ -21,15 +21,8 @@ LIBRARIES = {
     "gmm": ("libigdgmm.so.12",),
     "libstdc++": ("libstdc++.so.6",),
 }
-# In the order in which the dynamic linker's cache lists them.
-SYSTEM_FOLDERS = (
-    "usr/local/lib",
-    "usr/local/lib64",
-    "usr/lib/x86_64-linux-gnu",
-    "lib/x86_64-linux-gnu",
-    "usr/lib64",
-    "usr/lib",
-)
+_DEFAULT_FOLDERS = ("usr/lib/x86_64-linux-gnu", "lib/x86_64-linux-gnu", "usr/lib64", "usr/lib")
+_STOCK_FILES = {"libc.conf": ["usr/local/lib", "usr/local/lib64"], "x86_64-linux-gnu.conf": [*_DEFAULT_FOLDERS[:2]]}
 GPU_PACKAGE = re.compile(r"libze|level-zero|libig[cd]|intel-(?:igc|opencl|ocloc|level-zero|gmm)")
 # A database without these is an excerpt.
 _ESSENTIAL = ("dpkg", "libc6", "base-files")
@@ -47,6 +40,10 @@ class Library:
     path: str
     version: tuple[int, ...]
     symbols: Symbols | None = None
+
+    @property
+    def is_packaged(self) -> bool:
+        return self.path.startswith(("/usr/lib", "/lib"))
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,7 @@ class Stack:
 
 def read(tree: Tree, environments: list[Environment]) -> Stack:
     installed = _packages(tree)
-    folders = [*SYSTEM_FOLDERS, *_configured_folders(tree)]
+    folders = _search_order(tree)
     return Stack(
         packages=installed,
         libraries=_libraries(tree, folders),
@@ -129,9 +126,12 @@ def _packages(tree: Tree) -> dict[str, Package] | None:
     return None if cut_short else installed
 
 
-def _configured_folders(tree: Tree) -> list[str]:
-    files = [f"etc/ld.so.conf.d/{name}" for name in tree.peek("etc/ld.so.conf.d", "*.conf")]
-    return [folder for path in files for folder in (tree.text(path, lines_like(r"/\S+")) or "").split()]
+def _search_order(tree: Tree) -> list[str]:
+    """ldconfig reads its files in the order of their names. A capture may lack the two that every host has."""
+    files = dict(_STOCK_FILES)
+    for name in tree.peek("etc/ld.so.conf.d", "*.conf"):
+        files[name] = (tree.text(f"etc/ld.so.conf.d/{name}", lines_like(r"/\S+")) or "").split()
+    return [*(folder for _, folders in sorted(files.items()) for folder in folders), *_DEFAULT_FOLDERS]
 
 
 def _libraries(tree: Tree, folders: list[str], preloaded: tuple[str, ...] = ()) -> dict[str, Library]:
@@ -160,7 +160,8 @@ def _copies(tree: Tree, folder: str, name: str) -> list[str]:
 def _view(tree: Tree, environment: Environment, system_folders: list[str]) -> View:
     on_path = environment.paths("LD_LIBRARY_PATH")
     # conda's Python looks in its own lib folder before anywhere else.
-    first = [f"{prefix}/lib" for prefix in environment.paths("CONDA_PREFIX")] + on_path
+    condas = environment.paths("CONDA_PREFIX") + [it for it in environment.python_prefixes if "conda" in it]
+    first = [f"{prefix}/lib" for prefix in condas] + on_path
     libraries = _libraries(tree, first + system_folders, tuple(environment.paths("LD_PRELOAD")))
     of_python = (_sycl(tree, f"{prefix}/lib") for prefix in environment.python_prefixes)
     sycl_on_path = next(filter(None, (_sycl(tree, folder) for folder in on_path)), None)

@@ -84,7 +84,8 @@ def unit_users(tree: Tree) -> list[str]:
     """The users of runners that were installed by hand."""
     units = [f"etc/systemd/system/{name}" for name in tree.peek("etc/systemd/system", "actions.runner.*.service")]
     lines = (tree.text(unit, lines_like(r"User=\S+")) for unit in units)
-    return [line.rpartition("=")[2] for line in lines if line]
+    homes = [name for name in tree.peek("home") if tree.is_folder(f"home/{name}/actions-runner")]
+    return [line.rpartition("=")[2] for line in lines if line] or homes
 
 
 def _look_up(wanted: Sequence[str], gids: Sequence[int]) -> tuple[str, str]:
