@@ -11,7 +11,7 @@ DRAIN_TIMEOUT = {"drain_timeout": {"type": "int", "required": True}}
 APT_TIMEOUT = {"apt_lock_timeout": {"type": "int", "required": True}}
 
 
-def run(spec: dict[str, Any], work: Callable[[Any], dict[str, Any]]) -> None:
+def run(spec: dict[str, Any], work: Callable[[AnsibleModule], dict[str, Any]]) -> None:
     module = AnsibleModule(argument_spec=spec, supports_check_mode=True)
     try:
         result = work(module)

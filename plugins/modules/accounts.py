@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.provision import accounts, home
@@ -13,7 +15,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     wish, token = module.params["wish"], (module.params["huggingface_token"] or "").strip()
     commands, warnings = accounts.plan(wish["users"], wish["groups"], wish["render_gid"])
     if commands and not module.check_mode:

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.provision import docker
@@ -10,7 +12,7 @@ from ..module_utils.xpuci.provision import docker
 SPEC = {"live_restore": {"type": "bool", "required": True}, "options": {"type": "dict"}, **adapter.DRAIN_TIMEOUT}
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given = module.params
     quiesce = partial(service.quiesce, "restarting Docker", given["drain_timeout"])
     before, after = docker.configure(given["live_restore"], given["options"] or {}, quiesce, module.check_mode)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci import config
 from ..module_utils.xpuci.cycle import drain, state
@@ -17,7 +19,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given, named = module.params, values.words(module.params["runners"])
     # One list may name the runners of several hosts.
     runners = [seat.name for seat in (config.load() or config.HostConfig()).seats if seat.name in named]

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.provision import files
@@ -22,7 +24,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given = module.params
 
     def before_change() -> None:

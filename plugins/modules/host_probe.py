@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.provision import host
 
 SPEC: dict[str, Any] = {}
 
 
-def work(_: Any) -> dict[str, Any]:
+def work(_: AnsibleModule) -> dict[str, Any]:
     return {"host": host.probe()}
 
 

@@ -3,6 +3,8 @@
 import base64
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.provision import tool
 
@@ -10,7 +12,7 @@ from ..module_utils.xpuci.provision import tool
 SPEC = {"packed": {"no_log": True}}
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     return {"changed": tool.install(base64.b64decode(module.params["packed"]), module.check_mode)}
 
 

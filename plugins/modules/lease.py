@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.provision import lease
 
 SPEC = {"held": {"type": "bool", "required": True}, "run": {"type": "dict"}, "instead_of": {"type": "dict"}}
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     if module.params["held"]:
         return {"other": lease.acquire(module.params["run"], module.params["instead_of"])}
     lease.release(module.params["run"])

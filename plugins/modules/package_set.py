@@ -4,6 +4,8 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import locks, service
 from ..module_utils.xpuci.provision import software
@@ -22,7 +24,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given, wish, apt = module.params, module.params["wish"], Apt(module.params["apt_lock_timeout"])
     quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
     sources = [Source(**source) for source in wish["sources"]]

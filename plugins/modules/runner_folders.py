@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.runner import install, survey
@@ -20,7 +22,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given, release = module.params, Release(**module.params["release"])
     quiesce = partial(service.quiesce, "changing the runners", given["drain_timeout"])
     if given["step"] == "survey":

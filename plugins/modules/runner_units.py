@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import drain, service
 from ..module_utils.xpuci.runner import records
@@ -9,7 +11,7 @@ from ..module_utils.xpuci.runner import records
 SPEC: dict[str, Any] = {}
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     names = records.names()
     changed = service.enable(names, module.check_mode)
     if module.check_mode:

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.fleet import inspection
 from ..module_utils.xpuci.render import table, text
@@ -9,7 +11,7 @@ from ..module_utils.xpuci.render import table, text
 SPEC = {"level": {"required": True}, "images": {"type": "list", "elements": "str", "default": []}}
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     if module.check_mode:
         return {"skipped": True, "msg": "Check mode runs no kernel."}
     report = inspection.smoke(module.params["level"], module.params["images"])

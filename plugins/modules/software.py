@@ -3,6 +3,8 @@
 from functools import partial
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.provision import software
@@ -17,7 +19,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given, apt = module.params, Apt(module.params["apt_lock_timeout"])
     quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
     sources = [Source(**source) for source in given["wish"]["sources"]]

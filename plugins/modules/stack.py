@@ -3,6 +3,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from ansible.module_utils.basic import AnsibleModule
+
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import locks
 from ..module_utils.xpuci.provision.apt import Apt
@@ -19,7 +21,7 @@ SPEC = {
 }
 
 
-def work(module: Any) -> dict[str, Any]:
+def work(module: AnsibleModule) -> dict[str, Any]:
     given = module.params
     plans = {role: Plan.from_json(plan) if plan else None for role, plan in given["plans"].items()}
     plans |= transaction.rollback_plans() if given["step"] == "undo" else {}

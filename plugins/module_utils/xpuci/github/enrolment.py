@@ -197,5 +197,7 @@ class Enrolment:
 
 
 def _normal(runner: Registration) -> Registration:
-    """Without the differences that GitHub ignores."""
-    return replace(runner, labels=sorted(labels.folded(runner.labels)))
+    """Without the differences that GitHub ignores, or that the inventory leaves to it."""
+    return replace(
+        runner, labels=sorted(labels.folded(runner.labels)), group_id=runner.group_id if runner.group else None
+    )
