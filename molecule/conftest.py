@@ -2,12 +2,17 @@
 
 import pytest
 
+from lab import tools
 from lab.api import Lab
 
 
 @pytest.fixture(scope="session")
 def lab(request):
-    return Lab(request.session.items[0].path.parent.name)
+    lab = Lab(request.session.items[0].path.parent.name)
+    if lab.name not in ("default", "install"):
+        # It halves each run, which keeps the whole suite under half an hour. Every converge is without it.
+        lab.overrides = tools.mitogen_environment()
+    return lab
 
 
 @pytest.hookimpl(wrapper=True)

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from lab.tools import STOCK_ANSIBLE
 from lab.vendors.catalogue import GOOD, NEW, NEXT_COMPILER, NEXT_KERNEL, WRONG_ANSWER
 from lab.waiting import wait_for
 
@@ -26,7 +27,7 @@ def driver(host):
 
 def start(lab, driver_set):
     lab.set_variables(NAME, level_zero_version=driver_set.name)
-    return lab.start_playbook(*DRIVER_ONLY, limit=NAME)
+    return lab.start_playbook(*DRIVER_ONLY, limit=NAME, env=STOCK_ANSIBLE)
 
 
 def kill_in(host, play, phase):
@@ -55,7 +56,7 @@ def test_a_power_cut_during_the_install_is_finished_by_a_rerun(lab, host):
     host.write("/var/lib/dpkg/info/libze-intel-gpu1.postrm", f"#!/bin/sh\n{PAUSE}\n", 0o755)
     host.run("touch /srv/pause")
     lab.set_variables(NAME, level_zero_version=NEW.name)
-    play = lab.start_playbook("playbooks/upgrade.yml", limit=NAME)
+    play = lab.start_playbook("playbooks/upgrade.yml", limit=NAME, env=STOCK_ANSIBLE)
     wait_for(lambda: host.exists("/srv/paused"), "dpkg to be half-way")
     host.kill()
     assert f"{NAME} unreachable" in play.wait(check=False).text

@@ -1,6 +1,5 @@
 """A host's variables as the package wants them: plain, of their declared type, and with the roles' defaults."""
 
-import functools
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,13 +11,16 @@ from ..module_utils.xpuci.inventory import settings
 ROLES = Path(__file__).resolve().parents[2] / "roles"
 
 
-@functools.cache
-def options() -> dict[str, Any]:
+def _read_options() -> dict[str, Any]:
     loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
     specs = (yaml.load(path.read_bytes(), loader) for path in sorted(ROLES.glob("*/meta/argument_specs.yml")))
     return {
         name: option for spec in specs for name, option in spec["argument_specs"]["main"].get("options", {}).items()
     }
+
+
+# Read on import, so that the workers which Ansible forks for each task inherit it.
+OPTIONS = _read_options()
 
 
 class Variables(Mapping[str, Any]):
@@ -30,19 +32,19 @@ class Variables(Mapping[str, Any]):
 
     def __getitem__(self, name: str) -> Any:
         if name not in self._cleaned:
-            option = options()[name]
+            option = OPTIONS[name]
             value = plain(self._template(self._given[name])) if name in self._given else None
             self._cleaned[name] = settings.clean(name, value, option)
         return self._cleaned[name]
 
     def __contains__(self, name: object) -> bool:
-        return name in options()
+        return name in OPTIONS
 
     def __iter__(self) -> Iterator[str]:
-        return iter(options())
+        return iter(OPTIONS)
 
     def __len__(self) -> int:
-        return len(options())
+        return len(OPTIONS)
 
 
 def plain(value: Any) -> Any:

@@ -44,6 +44,8 @@ class Lab:
         self.folder = LABS / name
         self.inventory = self.folder / "inventory.yml"
         self.ssh = Ssh(self.folder / "ssh")
+        # Added to the environment of every playbook.
+        self.overrides = {}
         self._network = f"xpuci-lab-{name}"
         self._labels = {engine.LABEL: name}
 
@@ -154,7 +156,7 @@ class Lab:
 
     def environment(self, overrides=None):
         """The environment in which to run ansible-playbook against this lab."""
-        return playbook.environment({"GITHUB_TOKEN": API_TOKEN, **(overrides or {})})
+        return playbook.environment({"GITHUB_TOKEN": API_TOKEN, **self.overrides, **(overrides or {})})
 
     def address(self, name):
         return str(self._subnet()[_SERVICES[name]]) if name in _SERVICES else self[name].address

@@ -31,6 +31,9 @@ def folder(requirement, *options):
     )
 
 
+STOCK_ANSIBLE = dict.fromkeys(("ANSIBLE_STRATEGY_PLUGINS", "ANSIBLE_STRATEGY"))
+
+
 def mitogen_environment():
     plugins = folder(MITOGEN) / "ansible_mitogen/plugins/strategy"
     return {"ANSIBLE_STRATEGY_PLUGINS": plugins, "ANSIBLE_STRATEGY": "mitogen_linear", "PYTHONPATH": folder(MITOGEN)}
