@@ -26,5 +26,5 @@ verifier:
   name: testinfra
   directory: .
   options:
-    durations: 5
+    durations: "5"
     v: true

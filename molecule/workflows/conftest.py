@@ -15,13 +15,14 @@ import pytest
 import yaml
 
 from lab.github.job_message import context_value, template_token
+from lab.vendors.drivers import CPU_DEVICE
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
 HOME = "/srv/workflows"
 # `uses: ./...` starts from the workspace, wherever that is.
 LOCAL = "./" + "../" * 12 + HOME.lstrip("/")
-PYTEST = ["_pytest", "iniconfig", "packaging", "pluggy", "py.py", "pygments", "pytest"]
+PYTEST = ["_pytest", "iniconfig", "packaging", "pluggy", "pluggy-*", "py.py", "pygments", "pytest"]
 
 PREPARE = f"""
 set -e
@@ -39,7 +40,7 @@ cp --recursive --update=none {HOME}/image/usr /
 cd /
 tar --create --exclude='usr/*bin/docker*' --exclude='usr/bin/containerd*' --exclude=usr/libexec/docker \\
     --exclude=usr/bin/ctr --exclude=usr/bin/gh --exclude=usr/lib/git-core \\
-    bin lib lib64 usr/{{bin,include,lib,lib64,libexec,share/python-wheels}} opt/intel \\
+    bin lib lib64 usr/{{bin,include,lib,lib64,libexec,share/python-wheels}} opt/intel .{CPU_DEVICE} \\
     etc/{{alternatives,group,ld.so.cache,OpenCL,passwd,ssl/certs/ca-certificates.crt}} --no-recursion tmp |
   docker import - oneapi
 """
@@ -54,7 +55,7 @@ class Workflows:
     def __init__(self, github):
         self.github = github
 
-    def call(self, name, **given):
+    def call(self, name, /, **given):
         """Queue the one job of a reusable workflow."""
         workflow = _load(ROOT / ".github/workflows" / name)
         declared = workflow[True]["workflow_call"]["inputs"]
@@ -110,12 +111,13 @@ def _step(step):
 
 
 def _files():
+    pytest_files = [path for pattern in PYTEST for path in Path(sysconfig.get_path("purelib")).glob(pattern)]
     folders = {
         "xpuci/actions": ROOT / "actions",
         "xpuci/plugins/module_utils": ROOT / "plugins/module_utils",
         "stand_ins": HERE / "stand_ins",
         "repository": HERE / "tiny_sycl",
-        **{f"image/usr/lib/python3/dist-packages/{name}": Path(sysconfig.get_path("purelib"), name) for name in PYTEST},
+        **{f"image/usr/lib/python3/dist-packages/{path.name}": path for path in pytest_files},
     }
     stream = io.BytesIO()
     with tarfile.open(fileobj=stream, mode="w") as tar:

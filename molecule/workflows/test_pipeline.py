@@ -9,7 +9,7 @@ RESULTS = {"succeeded": "success", "failed": "failure", "canceled": "cancelled"}
 
 
 def errors(job):
-    return "\n".join(message for step in job.steps if step["result"] == "failed" for message in step["messages"])
+    return "\n".join(line for line in job.log.splitlines() if line.startswith("##[error]"))
 
 
 @pytest.fixture(scope="module")
