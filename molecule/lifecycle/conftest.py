@@ -1,6 +1,9 @@
+from functools import partial
+
 import pytest
 
 from lab import images
+from lab.waiting import wait_for
 
 
 @pytest.fixture
@@ -11,5 +14,10 @@ def host(lab):
     host.wait_for_state("listening", "one")
     yield host
     for name in ("one", "two"):
-        host.wait_for_state("listening", name)
-        assert host.run(f"pgrep --count --uid gha-runner-{name} Runner.Listener").stdout == "1\n"
+        # A runner may be restarting at any moment, as when its settings have changed.
+        assert wait_for(partial(_listeners, host, name), f"a listener of {name}") == 1
+
+
+def _listeners(host, name):
+    host.wait_for_state("listening", name)
+    return int(host.run(f"pgrep --count --uid gha-runner-{name} Runner.Listener", check=False).stdout)

@@ -77,14 +77,6 @@ def complete(request):
     job = request.world.jobs[outcome["jobId"]]
     if job.state == "running":
         job.outputs = {name: output.get("value", "") for name, output in outcome.get("outputs", {}).items()}
-        job.steps = [
-            {
-                "name": step.get("name"),
-                "result": step.get("conclusion"),
-                "messages": [annotation.get("message") for annotation in step.get("annotations", [])],
-            }
-            for step in outcome.get("stepResults", [])
-        ]
         job.finish(outcome["conclusion"])
         if job.runner.ephemeral:
             request.world.remove_runner(job.runner)

@@ -21,8 +21,6 @@ class Job:
     runner_id: int | None
     started_at: float | None
     finished_at: float | None
-    # [{name, result, messages}]
-    steps: list[dict]
     outputs: dict[str, str]
     summary: str
     # What the job printed. The full log also has the text of its scripts.

@@ -129,7 +129,7 @@ def _include(members, member, included):
 def _describe(job):
     log = job_logs.full_log(job)
     return {
-        **{name: getattr(job, name) for name in ("id", "state", "result", "steps", "outputs")},
+        **{name: getattr(job, name) for name in ("id", "state", "result", "outputs")},
         "started_at": job.started_at,
         "finished_at": job.finished_at,
         "runner": job.runner and job.runner.name,

@@ -60,7 +60,6 @@ class Job:
     finished_at: float | None = None
     live_lines: list[str] = field(default_factory=list)
     uploads: dict[str, str] = field(default_factory=dict)
-    steps: list[dict] = field(default_factory=list)
     outputs: dict[str, str] = field(default_factory=dict)
 
     def finish(self, result):
