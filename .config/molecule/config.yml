@@ -21,7 +21,7 @@ ansible:
     converge: ../../site.yml
     destroy: ../shared/destroy.yml
 scenario:
-  test_sequence: [create, converge, verify, destroy]
+  test_sequence: [destroy, create, converge, verify, destroy]
 verifier:
   name: testinfra
   directory: .

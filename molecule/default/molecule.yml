@@ -1,4 +1,4 @@
 ---
 scenario:
   name: default
-  test_sequence: [create, check, converge, idempotence, verify, destroy]
+  test_sequence: [destroy, create, check, converge, idempotence, verify, destroy]

@@ -1,4 +1,4 @@
 ---
 scenario:
   name: install
-  test_sequence: [create, verify, destroy]
+  test_sequence: [destroy, create, verify, destroy]

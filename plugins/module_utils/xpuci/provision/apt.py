@@ -109,14 +109,13 @@ class Apt:
 
     def install_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
         arguments = [*map(str, files), *(f"{name}-" for name in remove)]
-        options = ("--reinstall", "--fix-broken", *_MAY_MOVE_PINNED, *_OFFLINE)
         try:
-            self.install(arguments, *options)
+            self.install(arguments, "--reinstall", "--fix-broken", *_MAY_MOVE_PINNED, *_OFFLINE)
         except XpuciError as error:
             # Intel has moved files between packages without saying so. By now the old owner has been replaced.
             if "trying to overwrite" not in str(error):
                 raise
-            self.install(arguments, *options)
+            self.finish_files(files, remove)
 
     def finish_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
         """apt cannot reinstall a package that is half installed. dpkg can."""
