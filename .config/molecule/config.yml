@@ -17,9 +17,9 @@ ansible:
       ansible_playbook:
         - --inventory=${HOME}/.cache/xpuci-lab/labs/${MOLECULE_SCENARIO_NAME}/inventory.yml
   playbooks:
-    create: ../shared/create.yml
+    create: ../common/create.yml
     converge: ../../site.yml
-    destroy: ../shared/destroy.yml
+    destroy: ../common/destroy.yml
 scenario:
   test_sequence: [destroy, create, converge, verify, destroy]
 verifier:
