@@ -13,6 +13,19 @@
     _xpuci_own_playbook: true
     _xpuci_registers: true
   tasks:
+    # Ansible forks once for each host and task, which takes minutes for a large fleet. One task takes seconds.
+    - name: Only validation
+      when: _xpuci_only_validate
+      tags: [never, validate]
+      block:
+        - name: The inventory is sound  # noqa: run-once[task]
+          xpuci.runners.validate:
+            fleet: true
+            registers: true
+          run_once: true
+        - name: Nothing else was asked for
+          ansible.builtin.meta: end_play
+
     - name: Preflight
       ansible.builtin.import_role:
         name: xpuci.runners.preflight
@@ -28,7 +41,6 @@
     - name: No other run is changing the host
       xpuci.runners.lease:
         held: true
-      when: not _xpuci_only_validate
       tags: always
 
     - name: Provision
@@ -95,5 +107,4 @@
         - name: The run's own drain is lifted, and the host is free for other runs
           xpuci.runners.lease:
             held: false
-          when: not _xpuci_only_validate
           tags: always

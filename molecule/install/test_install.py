@@ -94,6 +94,8 @@ def test_the_tarball_provisions_a_host_with_the_oldest_ansible(lab, from_tarball
         "PYTHONPATH": oldest,
         "PATH": f"{oldest}/bin:{os.environ['PATH']}",
     }
+    checked = lab.playbook("xpuci.runners.site", "--tags=validate", cwd=from_tarball, env=environment)
+    assert "Hosts checked: 1" in checked.output
     done = lab.playbook("xpuci.runners.site", "-vv", cwd=from_tarball, env=environment)
     assert "[core 2.16." in done.output
     assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded"
@@ -118,7 +120,8 @@ def test_the_git_url_provisions_the_machine_itself_with_the_newest_ansible(lab, 
     }
     host.run("chmod -R a+rX /srv")
     environment["LANG"] = "C.UTF-8"
-    command = "set -o pipefail; python3 -m ansible playbook -i /srv/hosts.yml xpuci.runners.site </dev/null 2>&1 | cat"
+    site = "python3 -m ansible playbook -i /srv/hosts.yml xpuci.runners.site"
+    command = f"set -o pipefail; {{ {site} --tags=validate && {site}; }} </dev/null 2>&1 | cat"
     done = host.run(command, user="admin", env=environment, timeout=900)
     assert "DEPRECATION" not in done.stdout
     assert lab.github.run(["mooncake-xpu"], ["true"]).runner == "local-01"

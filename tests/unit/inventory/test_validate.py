@@ -44,11 +44,11 @@ GOOD = [
 ]
 
 
-def validate(path):
+def validate(path, tags="validate"):
     command = [
         "ansible-playbook",
         "site.yml",
-        "--tags=validate",
+        f"--tags={tags}",
         "-i",
         path,
         "-e",
@@ -73,13 +73,24 @@ def mixed(tmp_path_factory):
 
 @pytest.mark.parametrize("number", range(len(BAD)), ids=[message for _, message in BAD])
 def test_a_mistake_is_named(mixed, number):
-    said = mixed.text.partition(f"fatal: [bad-{number}]")[2].partition("fatal: ")[0]
-    assert BAD[number][1] in said
+    assert any(BAD[number][1] in said for said in re.findall(rf"- bad-{number}: (.*?)(?= - bad-|$)", mixed.text))
 
 
 def test_what_people_paste_is_accepted_and_no_host_is_contacted(mixed):
-    assert {host for host, counts in mixed.recap.items() if counts.failed} == {f"bad-{n}" for n in range(len(BAD))}
+    assert (mixed.returncode, f"Hosts checked: {len(BAD) + len(GOOD)}" in mixed.text) == (2, True)
+    assert "good-" not in mixed.text
     assert not any(counts.unreachable for counts in mixed.recap.values())
+
+
+def test_a_mistake_that_hosts_share_is_stated_once(tmp_path):
+    run = validate(inventory(tmp_path, {name: {"runner_user_sudo": "maybe"} for name in "abcdefg"}))
+    assert "- a, b, c, d, e and 2 more: runner_user_sudo is 'maybe'" in run.text
+
+
+def test_a_whole_run_stops_only_the_host_with_the_mistake(tmp_path):
+    run = validate(inventory(tmp_path, {"bad": {"xpuci_profile": "sglang-bgm"}, "good": {}}), "all")
+    assert "Did you mean sglang-bmg?" in run.text
+    assert [(run.recap[host].failed, run.recap[host].unreachable) for host in ("bad", "good")] == [(1, 0), (0, 1)]
 
 
 def test_one_name_on_two_hosts(tmp_path):
@@ -102,4 +113,5 @@ def test_the_example_and_every_inventory_in_the_docs_are_valid(tmp_path):
                 hosts[f"{page.stem}-{number}{host}"] = own
     run = validate(inventory(tmp_path, hosts))
     assert run.returncode == 0, run.output
-    assert len(run.recap) > 8
+    assert len(hosts) > 8
+    assert f"Hosts checked: {len(hosts)}" in run.text
