@@ -2,19 +2,26 @@
 # Sourced by the other scripts. It moves to the checkout, and gives them .venv and, on request, Docker.
 set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
+invocation=("scripts/$(basename "$0")" "$@")
 
 fail() {
     echo "$*" >&2
     exit 2
 }
 
+consents() {
+    local answer=""
+    read -r -p "$1 [y/N] " answer || true
+    [[ $answer == [yY]* ]]
+}
+
 # install_with_consent WHAT PACKAGE...
 install_with_consent() {
-    local what=$1 answer="" as_root=()
+    local what=$1 as_root=()
     shift
     command -v apt-get >/dev/null || fail "$what is missing. Install it, and run this again."
-    read -r -p "$what is missing. Install it with \`apt-get install $*\`? [y/N] " answer || true
-    [[ $answer == [yY]* ]] || fail "$what is missing, and nothing was installed. Install it, and run this again."
+    consents "$what is missing. Install it with \`apt-get install $*\`?" ||
+        fail "$what is missing, and nothing was installed. Install it, and run this again."
     [ "$(id -u)" = 0 ] || as_root=(sudo)
     "${as_root[@]}" apt-get update
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install --yes "$@"
@@ -23,6 +30,12 @@ install_with_consent() {
 need_docker() {
     if ! command -v docker >/dev/null; then
         install_with_consent Docker docker.io
+    fi
+    if ! docker info >/dev/null 2>&1 && [ -S /var/run/docker.sock ] && [ ! -w /var/run/docker.sock ] &&
+        [[ " $(id -nG) " != *" docker "* ]] && consents "Add $(id -un) to the docker group, which is root in effect?"; then
+        sudo usermod --append --groups docker "$(id -un)"
+        # A group counts from the next login, and sudo gives it now.
+        exec sudo --preserve-env --user "$(id -un)" env PATH="$PATH" "${invocation[@]}"
     fi
     docker info >/dev/null 2>&1 ||
         fail "Docker does not answer this user. Start it, or run \`sudo usermod -aG docker $(id -un)\` and log in again."
