@@ -47,13 +47,15 @@ jobs:
           image: ${{ env.IMAGE }}
           # Root, to install the checkout over the image's SGLang.
           docker-args: ${{ steps.setup.outputs.docker-args }} --user=0:0
-          environment: SUITE=${{ inputs.suite }}
+          environment: |
+            SUITE=${{ inputs.suite }}
+            PIP_EXTRA_INDEX_URL=${{ vars.TORCH_XPU_INDEX_URL }}
           timeout-minutes: 240
           command: |
             python3 scripts/ci/intel/suites.py "$SUITE"
             cp python/pyproject_xpu.toml python/pyproject.toml
             python3 -m pip uninstall --yes sglang
-            python3 -m pip install ./python --extra-index-url https://download.pytorch.org/whl/xpu
+            python3 -m pip install ./python
             python3 scripts/ci/intel/check_serving.py "$SUITE" --junit "$RESULTS_DIR/serving.xml"
       - if: always()
         uses: your-org/xpuci/actions/teardown@0000000000000000000000000000000000000000
