@@ -1,4 +1,13 @@
+import pytest
 from hypothesis import settings
+
+from xpuci import ownership
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_record(tmp_path_factory, monkeypatch):
+    """No test may read or write the record of the machine that runs it."""
+    monkeypatch.setattr(ownership, "FOLDER", tmp_path_factory.mktemp("state") / "owned")

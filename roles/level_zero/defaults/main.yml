@@ -1,6 +1,7 @@
 ---
 level_zero_route: auto
 level_zero_version: ""
+level_zero_replace_existing: false
 level_zero_release_url: https://github.com
 level_zero_extra_sets: {}
 level_zero_omix_release: "0.3.0"

@@ -16,6 +16,12 @@ argument_specs:
           and 26.40.
         type: str
         default: ""
+      level_zero_replace_existing:
+        description: >-
+          Consent to replace a driver, or switch off an apt source, that xpuci did not put there. Removal of the stack
+          gives both back.
+        type: bool
+        default: false
       level_zero_release_url:
         description: Where the paths of a driver set's files start. Set it to a mirror.
         type: str

@@ -1,5 +1,6 @@
 ---
 xpuci_profile: ""
+xpuci_data_folder: ""
 xpuci_drain_timeout: 36000
 xpuci_drain_owner: ""
 xpuci_drain_reason: ""

@@ -9,6 +9,11 @@ argument_specs:
           overrides it.
         type: str
         default: ""
+      xpuci_data_folder:
+        description: >-
+          A folder on another disk for work folders, caches and images. What is there already moves with them.
+        type: str
+        default: ""
       xpuci_drain_timeout:
         description: Seconds to wait for running jobs before a change. After that the play fails, and the jobs go on.
         type: int
