@@ -44,6 +44,10 @@ class Check:
     def skipped(self, summary: str, *, device: str | None = None, evidence: str = "") -> Finding:
         return Finding(self.id, Status.SKIP, summary, device, evidence)
 
+    def could_not_run(self, summary: str, *, remedy: str, evidence: str = "") -> Finding:
+        """Trouble with the check itself. It names no card, and unlike any other skip it has a remedy."""
+        return Finding(self.id, Status.SKIP, summary, None, evidence, remedy)
+
     def warned(self, summary: str, *, remedy: str, device: str | None = None, evidence: str = "") -> Finding:
         return Finding(self.id, Status.WARN, summary, device, evidence, remedy)
 
@@ -64,12 +68,17 @@ class Report:
         return [finding for finding in self.findings if finding.status is Status.FAIL]
 
     @property
+    def troubles(self) -> list[Finding]:
+        """Why a check could not run."""
+        return [finding for finding in self.findings if finding.status is Status.SKIP and finding.remedy]
+
+    @property
     def status(self) -> str:
         """`fail`, `unknown`, `warn` or `pass`. A report in which nothing was judged is `unknown`."""
         seen = {finding.status for finding in self.findings}
         if Status.FAIL in seen:
             return "fail"
-        if self.inconclusive or seen <= {Status.SKIP}:
+        if self.inconclusive or self.troubles or seen <= {Status.SKIP}:
             return "unknown"
         return "warn" if Status.WARN in seen else "pass"
 

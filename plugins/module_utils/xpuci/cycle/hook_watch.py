@@ -13,6 +13,7 @@ import signal
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
 
 from .. import process
 from ..errors import XpuciError
@@ -35,7 +36,7 @@ _LOG_LINE = re.compile(rf"\[{TIME} INFO (\w+)\] (.*)")
 
 def rehearse(runner: Runner) -> str:
     """Start the hook as the worker would, and raise unless it reaches the tool. Return the script's stamp."""
-    stamp = _stamp()
+    before = stamp(layout.STARTED_HOOK)
     outcome = process.run(
         ["bash", "-e", layout.STARTED_HOOK],
         timeout=_REHEARSAL_SECONDS,
@@ -47,7 +48,7 @@ def rehearse(runner: Runner) -> str:
         raise XpuciError(
             f"The hook {layout.STARTED_HOOK} could not keep a job out: {found}. Rerun site.yml to repair it."
         )
-    return stamp
+    return before
 
 
 @dataclass
@@ -86,8 +87,8 @@ class WorkerLog:
 class HookWatch:
     """It has a thread of its own, because the supervisor may be in a check or waiting for a lock when a job comes."""
 
-    def __init__(self, runner: Runner, listener: Listener, stamp: str) -> None:
-        self._runner, self._listener, self._stamp = runner, listener, stamp
+    def __init__(self, runner: Runner, listener: Listener, rehearsed: str) -> None:
+        self._runner, self._listener, self._stamp = runner, listener, rehearsed
         self._over = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         # Why this listener may run no job.
@@ -112,7 +113,7 @@ class HookWatch:
                 self._follow(worker)
 
     def _rehearse_if_changed(self) -> None:
-        if not self.trouble and _stamp() != self._stamp:
+        if not self.trouble and stamp(layout.STARTED_HOOK) != self._stamp:
             try:
                 self._stamp = rehearse(self._runner)
             except (XpuciError, OSError) as error:
@@ -152,9 +153,10 @@ class HookWatch:
         processes.end([*processes.descendants(worker), worker], signal.SIGKILL, patience=1)
 
 
-def _stamp() -> str:
+def stamp(file: Path) -> str:
+    """It changes with the file's content, mode and owner."""
     try:
-        status = layout.STARTED_HOOK.stat()
+        status = file.stat()
     except OSError as error:
         return str(error)
     return f"{status.st_ino}:{status.st_ctime_ns}:{status.st_size}"

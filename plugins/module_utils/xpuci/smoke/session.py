@@ -10,6 +10,7 @@ from ..hardware import cpu as cpu_layout
 from ..hardware import pci
 from . import checks, cpu, gpu, image, numbering, toolchain
 from .target import MASK, Target
+from .trouble import TroubleError
 
 LEVELS = ("quick", "standard", "full")
 # A kernel from the driver's cache would hide a broken graphics compiler.
@@ -36,6 +37,9 @@ def run(
         # One at a time, so that what was found before a failed build is kept.
         for finding in session.on_cards() if target.expected else session.on_cpu():
             report.findings.append(finding)
+    except TroubleError as error:
+        report.findings.append(error.finding)
+        report.inconclusive = True
     except toolchain.BuildError as error:
         remedy = "Rerun site.yml, or install gcc, g++, libze-dev and a whole DPC++ compiler."
         report.findings.append(checks.BUILD.failed("A check does not compile.", evidence=str(error), remedy=remedy))
