@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -85,6 +86,7 @@ def write_config(folder, spec, address, mirror_url, authorized_key):
         package.write(folder / "packages")
     fields = {
         "machine": spec.machine.to_json(),
+        "product_uuid": str(uuid.uuid4()),
         "kernel_without_driver": catalogue.OLD_KERNEL,
         "needs_packages": spec.needs_packages,
         "real_proc_sys": spec.real_proc_sys,

@@ -20,6 +20,8 @@ KERNEL_LOG = TREE / "kmsg"
 CARDS_BIND = TREE / "cards-bind"
 # Below /sys. The real ones would show the test machine's own cards and their drivers.
 COVERED = ("bus/pci", "class/drm", "module")
+# What the firmware says of the mainboard. The real one would be the same for all hosts.
+DMI = "class/dmi"
 
 
 def boot():
@@ -37,7 +39,10 @@ def boot():
     # Read-only, or systemd would write its own messages over the log.
     mount("--bind", "-o", "ro", KERNEL_LOG, "/dev/kmsg")
     update()
-    for folder in COVERED:
+    (TREE / "sys" / DMI / "id").mkdir(parents=True)
+    (TREE / "sys" / DMI / "id/product_uuid").write_text(f"{spec['product_uuid']}\n")
+    (TREE / "sys" / DMI / "id/product_uuid").chmod(0o400)
+    for folder in (*COVERED, DMI):
         cover(folder)
 
 
@@ -47,8 +52,9 @@ def cover(folder):
     if not real.is_dir():
         real, simulated = real.parent, simulated.parent
         for entry in real.iterdir():
-            (simulated / entry.name).mkdir()
-            mount("--bind", entry, simulated / entry.name)
+            if not (simulated / entry.name).exists():
+                (simulated / entry.name).mkdir()
+                mount("--bind", entry, simulated / entry.name)
     mount("--rbind", simulated, real)
 
 

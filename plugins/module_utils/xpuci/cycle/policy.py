@@ -9,17 +9,30 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 _WORKFLOW_REF = re.compile(r"[^/]+/[^/]+/\.github/workflows/([^/]+?\.ya?ml)@(refs/.+|[0-9a-f]{40,64})")
+_ADMIT_FORKS = "to admit them, set `job_cycle_policy: {forks: true}` in the inventory and rerun site.yml"
 
 
 @dataclass(frozen=True)
 class Policy:
-    """An empty list allows everything of its kind."""
+    """An empty list allows everything of its kind. A host that sets no policy has `Policy()`, which refuses forks."""
 
     repositories: tuple[str, ...] = ()
     events: tuple[str, ...] = ()
     # A file name, with `@<ref>` if it may only run from some refs. A fork's own copy needs an entry with a ref.
     workflows: tuple[str, ...] = ()
     forks: bool = False
+
+    @property
+    def admits_every_job(self) -> bool:
+        return self == Policy(forks=True)
+
+    @property
+    def summary(self) -> str:
+        if not self.forks:
+            return f"Jobs from forks are refused: {_ADMIT_FORKS}. Read docs/security.md first."
+        if self.workflows:
+            return f"Jobs from forks are admitted, as far as job_cycle_policy lists them: {', '.join(self.workflows)}"
+        return "Jobs from forks are admitted, whatever their workflow, because job_cycle_policy has `forks: true`."
 
     def refusal(self, environment: Mapping[str, str], event: Any) -> str | None:
         """Say why the job may not run. What is missing or garbled never counts in the job's favour."""
@@ -40,12 +53,12 @@ class Policy:
             return None
         source = repr(origin) if origin else "an unknown repository"
         if not self.forks:
-            return f"it comes from {source}, and forks are not allowed"
+            return f"it comes from {source}, and forks are not allowed ({_ADMIT_FORKS})"
         # A file's name vouches for nothing when the fork wrote the file.
         if listed and "@refs/pull/" in workflow and not any("@" in allowed for allowed in listed):
             return (
                 f"it comes from {source}, which can rewrite the workflow {workflow!r} "
-                f"(to allow that, the policy must list {listed[0]}@refs/pull/*)"
+                f"(to allow that, `workflows` in job_cycle_policy must list {listed[0]}@refs/pull/*)"
             )
         return None
 
