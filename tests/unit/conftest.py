@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import settings
 
-from xpuci import ownership
+from xpuci import machine, ownership
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -11,3 +11,11 @@ settings.load_profile("seeded")
 def own_record(tmp_path_factory, monkeypatch):
     """No test may read or write the record of the machine that runs it."""
     monkeypatch.setattr(ownership, "FOLDER", tmp_path_factory.mktemp("state") / "owned")
+
+
+@pytest.fixture(autouse=True)
+def own_machine(tmp_path_factory, monkeypatch):
+    """Nor its stamp, nor the files that say which machine it is."""
+    root = tmp_path_factory.mktemp("machine")
+    monkeypatch.setattr(machine, "ROOT", root)
+    monkeypatch.setattr(machine, "STAMP", root / "machine.json")
