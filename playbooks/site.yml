@@ -31,7 +31,8 @@
       ansible.builtin.import_role:
         name: xpuci.runners.preflight
         rolespec_validate: false
-      tags: preflight
+      # Its verdict holds whichever roles are chosen. `--tags preflight` chooses none.
+      tags: always
 
     - name: The credential works for new runners, and their names are free
       xpuci.runners.runners:
@@ -42,6 +43,7 @@
     - name: No other run is changing the host
       xpuci.runners.lease:
         held: true
+      when: ansible_run_tags | list != ['preflight']
       tags: always
 
     - name: Provision

@@ -1,17 +1,17 @@
-"""Reads the host once for all roles."""
+"""Reads the host once for all roles. The action of this name says what the jobs need."""
 
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
-from ..module_utils.xpuci.provision import host
+from ..module_utils.xpuci.provision import host, job_paths
 
-SPEC: dict[str, Any] = {}
+SPEC = {"needed": {"type": "list", "elements": "dict", "default": []}}
 
 
-def work(_: AnsibleModule) -> dict[str, Any]:
-    return {"host": host.probe()}
+def work(module: AnsibleModule) -> dict[str, Any]:
+    return {"host": host.probe([job_paths.Needs(**it) for it in module.params["needed"]])}
 
 
 if __name__ == "__main__":

@@ -8,8 +8,8 @@ from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from . import paths, store
-from .errors import CannotTellError, UsageError
+from . import paths, shapes, store
+from .errors import UsageError, XpuciError
 
 SCHEMA = 1
 # Holds the name of the runner, in every job.
@@ -17,6 +17,7 @@ NAME_VARIABLE = "XPUCI_RUNNER"
 HIERARCHY = "ZE_FLAT_DEVICE_HIERARCHY"
 # They decide which card a number in the affinity mask stands for.
 NUMBERING_VARIABLES = (HIERARCHY, "ZE_ENABLE_PCI_ID_DEVICE_ORDER")
+_REMEDY = "Rerun site.yml to write it again."
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Seat:
 
     name: str
     user: str
-    # PCI addresses. None means every card of the host, with no affinity mask.
+    # PCI addresses. None means every card of the host, with no affinity mask. An empty tuple means no card.
     cards: tuple[str, ...] | None = None
     numa_node: int | None = None
     environment: dict[str, str] = field(default_factory=dict)
@@ -58,6 +59,14 @@ class HostConfig:
     def cards_of(self, seat: Seat) -> tuple[str, ...]:
         return self.cards if seat.cards is None else seat.cards
 
+    def require_cards(self, seat: Seat) -> None:
+        """No mask can say "no card": to Intel's driver an empty one means every card, also the other runners'."""
+        if self.cards and not self.cards_of(seat):
+            raise XpuciError(
+                f"{seat.name} has none of this host's cards. Give it `cards` in actions_runner_instances, or take it "
+                "off that list, then rerun site.yml."
+            )
+
     def to_json(self) -> dict[str, Any]:
         fields = asdict(self)
         # Release 0.1.0 refuses a field that it does not know, and a changed file makes site.yml drain the host.
@@ -72,22 +81,49 @@ class HostConfig:
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> HostConfig:
-        seats = tuple(
-            Seat(**{**seat, "cards": None if seat["cards"] is None else tuple(seat["cards"])})
-            for seat in fields["seats"]
-        )
-        lists = {"cards": tuple(fields["cards"]), "seats": seats, "waived": tuple(fields.get("waived", ()))}
-        return cls(**{**fields, **lists})
+        return shapes.build(_StoredHost, fields).opened()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredSeat(Seat):
+    """A file must state the cards. Left out, they would count as every card."""
+
+    cards: tuple[str, ...] | None = field()
+
+
+@dataclass(frozen=True, kw_only=True)
+class _StoredHost(HostConfig):
+    """A file must state the cards and seats. Left out, they would make it the file of a CPU host."""
+
+    cards: tuple[str, ...] = field()
+    seats: tuple[_StoredSeat, ...] = field()
+
+    def opened(self) -> HostConfig:
+        seats = [Seat(**vars(seat)) for seat in self.seats]
+        if self.cards and len(seats) > 1:
+            # Release 0.1.0 stored null for a runner that had been left no card. Runners never share all cards.
+            seats = [replace(seat, cards=seat.cards or ()) for seat in seats]
+        return HostConfig(**{**vars(self), "seats": tuple(seats)})
+
+
+@dataclass(frozen=True)
+class _Environments:
+    runners: dict[str, dict[str, str]]
 
 
 def load(path: Path = paths.HOST_CONFIG) -> HostConfig | None:
-    """Return None on a machine that site.yml has not provisioned."""
-    fields = store.load(path, SCHEMA)
-    try:
-        host = None if fields is None else HostConfig.from_json(fields)
-        private = path.with_name(paths.ENVIRONMENTS.name)
-        if host and os.access(private, os.R_OK):
-            return host.with_environments((store.load(private, SCHEMA) or {})["runners"])
-        return host
-    except (KeyError, TypeError) as error:
-        raise CannotTellError(f"{path} is damaged ({error!r}). Rerun site.yml to write it again.") from error
+    """Return None on a machine that site.yml has not provisioned. Only root gets the runners' whole environments."""
+    host, private = load_public(path), path.with_name(paths.ENVIRONMENTS.name)
+    if host and os.access(private, os.R_OK):
+        return host.with_environments(load_environments(private))
+    return host
+
+
+def load_public(path: Path) -> HostConfig | None:
+    stored = store.read(path, SCHEMA, _StoredHost, _REMEDY)
+    return stored.opened() if stored else None
+
+
+def load_environments(path: Path) -> dict[str, dict[str, str]]:
+    stored = store.read(path, SCHEMA, _Environments, _REMEDY)
+    return stored.runners if stored else {}

@@ -1,4 +1,8 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: smoke
+
 - name: The host tool is installed
   xpuci.runners.host_tool:
 
@@ -12,3 +16,10 @@
         mode: "0600"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
   notify: Resume the runners
+
+- name: A copy of that record is kept, so that damage to one file hides no lost card
+  xpuci.runners.files:
+    files:
+      - path: /var/lib/xpuci/host-copy.json
+        content: "{{ lookup('xpuci.runners.wish', 'host_file') | string }}"
+  when: _xpuci_probe.host.spare != lookup('xpuci.runners.wish', 'host').config

@@ -3,9 +3,9 @@
   xpuci.runners.validate:
     fleet: true
   run_once: true
-  tags: [always, validate]
+  tags: always
 
 - name: The host's variables are sound
   xpuci.runners.validate:
     registers: "{{ _xpuci_registers | default(false) }}"
-  tags: [always, validate]
+  tags: always

@@ -37,6 +37,7 @@ def wishes(system="ubuntu 24.04", kernel="6.17.0-8-generic", cards=(B580,), prob
     }
     host |= {"kernel": kernel, "kernels": {"running": kernel, "installed": [kernel]}, "firmware_packages": []}
     host |= {"cards": described, "amx": True, "unreadable_config": None}
+    host |= {"known_cards": [], "later_files": [], "unusable_paths": []}
     host |= {"numa_nodes": [0], "free_gib": {"/opt": 100}, "docker": None, "provisioned": None}
     return Wishes("host", DEFAULTS | {"xpuci_profile": "mooncake-xpu"} | variables, host | (probed or {}))
 
@@ -99,7 +100,7 @@ def test_the_route(system, card, route, label):
         ({"probed": {"docker": "snap"}}, "is a snap"),
         ({"docker_engine": "existing"}, "there is no dockerd"),
         ({"xpuci_profile": "xeon-gnr", "probed": {"amx": False}}, "offers no AMX"),
-        ({"probed": {"provisioned": {"cards": ["0000:0b:00.0", "0000:9b:00.0"], "seats": []}}}, "0000:9b:00.0 is gone"),
+        ({"probed": {"known_cards": ["0000:0b:00.0", "0000:9b:00.0"]}}, "0000:9b:00.0 is gone"),
     ],
 )
 def test_preflight_refuses(situation, message):

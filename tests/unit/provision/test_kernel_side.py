@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from lab import machine
 from lab.cache import CHECKOUT
 from lab.vendors import system
-from xpuci import paths
 from xpuci.errors import CannotTellError, UsageError
 from xpuci.provision import host
 from xpuci.provision.wishes import Wishes
@@ -32,7 +31,6 @@ GUC = {"name": "xe/bmg_guc_70.bin", "url": "https://mirror.example/guc?id=1", "s
 def wishes(tmp_path, monkeypatch):
     """The first kernel is running. A file whose text is None is removed."""
     monkeypatch.setattr(host, "_ROOT", tmp_path)
-    monkeypatch.setattr(paths, "HOST_CONFIG", tmp_path / "host.json")
 
     def probe(device_id, *kernels, os=UBUNTU, driver=None, files=BIOS, **variables):
         card = machine.b580("0000:1b:00.0", device_id=device_id, driver=driver)
@@ -164,7 +162,7 @@ def test_secure_boot_is_no_obstacle_where_the_driver_loads(wishes, device_id, si
     ("device_id", "files", "warning"),
     [
         (MAX, {}, "Whether Secure Boot is on cannot be told"),
-        (A770, {"host.json": "{"}, "host.json cannot be read"),
+        (A770, {"etc/xpuci/host.json": "{"}, "host.json is damaged"),
     ],
 )
 def test_preflight_warns(wishes, device_id, files, warning):

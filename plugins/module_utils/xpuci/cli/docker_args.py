@@ -6,9 +6,9 @@ import shlex
 
 from .. import config
 from ..cycle import state
-from ..errors import CannotTellError, Exit, UsageError
+from ..errors import CannotTellError, Exit, UsageError, XpuciError
 from ..findings import Check, Report
-from ..hardware import cpu, grant
+from ..hardware import cpu, grant, pci
 from ..smoke.target import MASK
 from . import output, seats
 
@@ -26,6 +26,8 @@ def run(arguments: argparse.Namespace) -> int:
     seat = chosen[0] if chosen else None
     if seat and len(chosen) > 1:
         raise UsageError(f"This host has several runners. Name one, as in `--runner {seat.name}`.")
+    if host and seat and host.cards:
+        _require_cards(host, seat)
     if host and not host.cards:
         # Without it, Docker forbids the memory-policy calls that numactl makes.
         flags = ["--cap-add=SYS_NICE", "--shm-size=8g"]
@@ -38,10 +40,22 @@ def run(arguments: argparse.Namespace) -> int:
     return Exit.HEALTHY
 
 
+def _require_cards(host: config.HostConfig, seat: config.Seat) -> None:
+    """A mask holds numbers, and the number of a card that has gone passes to the next one."""
+    host.require_cards(seat)
+    present = {card.address for card in pci.find_cards()}
+    if gone := [address for address in host.cards_of(seat) if address not in present]:
+        raise XpuciError(f"Card {gone[0]} of {seat.name} is gone from the PCI bus. `xpuci doctor` says what to do.")
+
+
 def _card_flags(seat: config.Seat | None) -> list[str]:
-    if seat is None or os.environ.get(config.NAME_VARIABLE) == seat.name:
-        return grant.docker_flags(os.environ.get(MASK), os.environ)
+    mask = os.environ.get(MASK)
+    if seat is None:
+        return grant.docker_flags(mask, os.environ)
+    # A job that has lost its mask must not get its neighbours' cards.
+    if os.environ.get(config.NAME_VARIABLE) == seat.name and (mask or seat.cards is None):
+        return grant.docker_flags(mask, os.environ)
     mask = state.read_record(seat.name).affinity_mask
-    if seat.cards and not mask:
+    if seat.cards is not None and not mask:
         raise CannotTellError(f"{seat.name} has not passed a check, so its mask is not known. See `xpuci status`.")
     return grant.docker_flags(mask, seat.environment)

@@ -1,5 +1,6 @@
 """Keeps a runner's CDI spec right. It is written before each job, because node numbers change with a boot."""
 
+import contextlib
 import json
 import shutil
 
@@ -20,4 +21,5 @@ def publish(name: str, addresses: tuple[str, ...]) -> None:
 
 def withdraw(name: str) -> None:
     layout.cdi_spec(name).unlink(missing_ok=True)
-    shutil.rmtree(layout.BY_PATH / name, ignore_errors=True)
+    with contextlib.suppress(FileNotFoundError):
+        shutil.rmtree(layout.BY_PATH / name)

@@ -66,7 +66,9 @@ def assign(
             )
         elif cards and runner.cards is None and runner.numa_node is not None and not _named_cards(runner, cards):
             problems.append(f"{runner.name} is on NUMA node {runner.numa_node}, which has no card. Give it `cards`.")
-        seats.append(Seat(runner.name, runner.user, own or None, runner.numa_node, runner.environment))
+        takes_the_host = runner.cards is None and (runner.numa_node is None or not cards)
+        share = None if takes_the_host else own
+        seats.append(Seat(runner.name, runner.user, share, runner.numa_node, runner.environment))
     return seats, problems
 
 

@@ -12,7 +12,7 @@ from ..runner import release
 from ..smoke.checks import WAIVABLE
 from ..smoke.image import checked_names
 from ..upgrade import firmware
-from . import profiles, runners, seats, spelling, values
+from . import environment, profiles, runners, seats, spelling, values
 
 _CHOICES = {
     "preflight_gpu_family": ("any", "battlemage", "alchemist", "flex", "max"),
@@ -121,6 +121,9 @@ def _runners(host: str, variables: Mapping[str, Any], registers: bool) -> list[s
         found.append(f"xpuci_profile is not set. Choose one of: {', '.join(profiles.PROFILES)}.")
     if registers and any(runner.url is None for runner in parsed):
         found.append("actions_runner_url is not set. Give the address of the repository, organisation or enterprise.")
+    # Only where runners are set up, so that such a value stops no drain, rollback or removal.
+    if registers:
+        found += environment.problems(parsed, variables["job_cycle_path"])
     return found + seats.overlaps(parsed, uses_gpus=profile.gpus != 0)
 
 

@@ -1,20 +1,20 @@
-"""One look at the host, for every role."""
+"""One look at the host, for every role. It changes nothing."""
 
 import os
 import platform
 import re
 import shutil
+from collections.abc import Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from .. import config, packages, paths
-from ..errors import XpuciError
+from .. import packages
 from ..hardware import cpu, pci
 from ..hardware.files import entries_if_present
 from ..process import SYSTEM_PATH
 from ..runner import records
-from . import sources
+from . import job_paths, last_run, sources
 from .kernels import KernelFacts
 
 _ROOT = Path("/")
@@ -23,12 +23,11 @@ _FIRMWARE = re.compile(r"(linux|intel)-(firmware|fw-gpu).*|firmware-intel-graphi
 _LARGE_FOLDERS = ("/opt", "/var/lib")
 
 
-def probe() -> dict[str, Any]:
+def probe(needed: Sequence[job_paths.Needs] = ()) -> dict[str, Any]:
     release = platform.freedesktop_os_release()
     installed = packages.require_installed(_ROOT)
     cards = pci.find_cards(_ROOT)
     kernels = KernelFacts.read(cards, _ROOT)
-    provisioned, unreadable = _provisioned()
     return {
         "os": {
             "id": release["ID"],
@@ -45,8 +44,8 @@ def probe() -> dict[str, Any]:
         "numa_nodes": list(cpu.numa_nodes()),
         "free_gib": {folder: shutil.disk_usage(folder).free / 2**30 for folder in _LARGE_FOLDERS},
         "docker": _docker(installed),
-        "provisioned": provisioned.with_environments({}).to_json() if provisioned else None,
-        "unreadable_config": unreadable,
+        **asdict(last_run.read(_ROOT)),
+        "unusable_paths": job_paths.problems(needed),
         "registered": records.names(),
     }
 
@@ -76,12 +75,3 @@ def _docker(installed: dict[str, packages.Package]) -> str | None:
     if shutil.which("dockerd", path=SYSTEM_PATH):
         return "existing"
     return "snap" if os.path.lexists("/snap/bin/docker") else None
-
-
-def _provisioned() -> tuple[config.HostConfig | None, str | None]:
-    """Return what the last run recorded, or else why a record that exists cannot be read."""
-    try:
-        return config.load(paths.HOST_CONFIG), None
-    except XpuciError as error:
-        # No refusal, because this very run is the repair: the smoke role writes it again.
-        return None, str(error) if paths.HOST_CONFIG.exists() else None

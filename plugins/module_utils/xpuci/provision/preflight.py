@@ -1,12 +1,13 @@
 """Whether a host can become what the inventory says. Pure: it judges what `host.probe` saw."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from ..config import HostConfig
 from ..errors import UsageError
 from ..hardware.models import MODELS
-from ..inventory import seats, settings
+from ..inventory import environment, seats, settings
 from ..inventory.profiles import Profile
 from ..inventory.runners import Runner
 from . import dkms, intel_gpu, level_zero
@@ -15,6 +16,24 @@ from .kernels import KernelFacts
 SYSTEMS = {("ubuntu", "22.04"), ("ubuntu", "24.04"), ("ubuntu", "26.04"), ("debian", "13")}
 # A rerun may be what frees the disk, so a provisioned host needs only room to work in.
 RERUN_FREE_GIB = 2
+
+# Any problem stops our playbooks. A role in someone else's playbook is stopped only by those that concern it.
+ROLES = ("intel_gpu", "level_zero", "oneapi", "docker", "runner_user", "smoke", "job_cycle", "actions_runner")
+_NEED_INTELS_SOFTWARE = ("intel_gpu", "level_zero", "oneapi", "smoke", "actions_runner")
+_NEED_SYSTEMD = ("docker", "job_cycle", "actions_runner")
+_NEED_ROOM = ("oneapi", "actions_runner")
+# The cards decide the packages, the accounts' groups and what is recorded as normal.
+_NEED_CARDS = ("intel_gpu", "level_zero", "runner_user", "smoke", "actions_runner")
+_NEED_SEATS = ("smoke", "actions_runner")
+_NEED_DOCKER = ("docker", "actions_runner")
+_SET_UP_JOBS = ("smoke", "job_cycle", "actions_runner")
+
+
+@dataclass(frozen=True)
+class _Problem:
+    text: str
+    # The roles that it concerns.
+    roles: Collection[str]
 
 
 def assess(
@@ -35,22 +54,35 @@ def assess(
         waived=settings.waived_checks(variables),
     )
     problems = [
-        *(_system(host) or _stack(host, variables)),
-        *_disk(host, variables["preflight_free_gib"]),
-        *_hardware(host, profile, variables["preflight_gpu_count"], before.cards),
-        *_docker(host, variables["docker_engine"]),
-        *seat_problems,
+        *_stopping(ROLES, host["later_files"]),
+        *_platform(host, variables),
+        *_stopping(_NEED_ROOM, _disk(host, variables["preflight_free_gib"])),
+        *_stopping(_NEED_CARDS, _cards(host, profile, variables["preflight_gpu_count"])),
+        *_stopping(_NEED_SEATS, [*_amx(host, profile), *seat_problems]),
+        *_stopping(_NEED_DOCKER, _docker(host, variables["docker_engine"])),
+        *_stopping(_SET_UP_JOBS, environment.problems(runners, variables["job_cycle_path"])),
+        *_stopping(_SET_UP_JOBS, host["unusable_paths"]),
     ]
-    config = wanted.with_environments({}).to_json()
-    return {**host, "config": config, "problems": problems, "warnings": _warnings(host)}
+    return {
+        **host,
+        "config": wanted.with_environments({}).to_json(),
+        "problems": list(dict.fromkeys(problem.text for problem in problems)),
+        "problems_of": {role: [it.text for it in problems if role in it.roles] for role in ROLES},
+        "warnings": _warnings(host),
+    }
+
+
+def _stopping(roles: Collection[str], texts: Iterable[str]) -> list[_Problem]:
+    return [_Problem(text, roles) for text in texts]
 
 
 def _warnings(host: Mapping[str, Any]) -> list[str]:
     warnings, facts = [], KernelFacts.of(host)
-    if host["unreadable_config"]:
+    if host["unreadable_config"] and not host["provisioned"]:
+        unnoticed = "" if host["known_cards"] else "a card that has gone is not noticed, and "
         warnings.append(
-            "The record of its cards and seats will be written afresh, so a card that has gone is not noticed, and "
-            f"runners may change cards. {host['unreadable_config']}"
+            f"The record of its cards and seats will be written afresh, so {unnoticed}runners may change cards. "
+            f"{host['unreadable_config']}"
         )
     if dkms.is_needed(host) and facts.secure_boot is None and not facts.dkms_loaded:
         warnings.append(
@@ -58,6 +90,20 @@ def _warnings(host: Mapping[str, Any]) -> list[str]:
             "until its key is enrolled at the console."
         )
     return warnings
+
+
+def _platform(host: Mapping[str, Any], variables: Mapping[str, Any]) -> list[_Problem]:
+    problems = _stopping(_NEED_INTELS_SOFTWARE, _system(host))
+    # No stack can be planned for a system that is not supported.
+    if not problems:
+        for role, plan in (("intel_gpu", intel_gpu.plan), ("level_zero", level_zero.plan)):
+            try:
+                plan(host, variables)
+            except UsageError as error:
+                problems.append(_Problem(str(error), [role]))
+    if not host["systemd"]:
+        problems.append(_Problem("systemd is not running. The job cycle is a systemd unit.", _NEED_SYSTEMD))
+    return problems
 
 
 def _system(host: Mapping[str, Any]) -> list[str]:
@@ -73,23 +119,11 @@ def _system(host: Mapping[str, Any]) -> list[str]:
             problems.append(f"Ubuntu 22.04 has no driver set for the {name}. Install Ubuntu 24.04 or later.")
     if host["architecture"] != "x86_64":
         problems.append(f"Its architecture is {host['architecture']}. Intel's drivers and compiler need x86_64.")
-    if not host["systemd"]:
-        problems.append("systemd is not running. The job cycle is a systemd unit.")
     return problems
 
 
-def _stack(host: Mapping[str, Any], variables: Mapping[str, Any]) -> list[str]:
-    problems = []
-    for plan in (intel_gpu.plan, level_zero.plan):
-        try:
-            plan(host, variables)
-        except UsageError as error:
-            problems.append(str(error))
-    return list(dict.fromkeys(problems))
-
-
 def _disk(host: Mapping[str, Any], wanted: int) -> list[str]:
-    needed = min(wanted, RERUN_FREE_GIB) if host["provisioned"] else wanted
+    needed = min(wanted, RERUN_FREE_GIB) if host["provisioned"] or host["unreadable_config"] else wanted
     return [
         f"{folder} has {free:.1f} GiB free, and needs {needed}. Make room, or lower preflight_free_gib."
         for folder, free in host["free_gib"].items()
@@ -97,21 +131,22 @@ def _disk(host: Mapping[str, Any], wanted: int) -> list[str]:
     ]
 
 
-def _hardware(host: Mapping[str, Any], profile: Profile, exact: int | None, before: Sequence[str]) -> list[str]:
+def _cards(host: Mapping[str, Any], profile: Profile, exact: int | None) -> list[str]:
     problems = []
-    cards = host["cards"]
-    listed = ", ".join(f"{card['address']} ({card['name']})" for card in cards) or "none"
-    if len(cards) < (profile.gpus or 0) or exact not in (None, len(cards)):
-        expected = f"{profile.name} needs {profile.gpus}" if exact is None else f"preflight_gpu_count is {exact}"
-        problems.append(
-            f"It has {len(cards)} discrete Intel GPUs, and {expected}. Found: {listed}. Check that `lspci` lists each "
-            "card, or set preflight_gpu_count to the number that the host should have."
-        )
-    elif exact is None and profile.gpus != 0 and len(cards) < len(before):
+    cards, before = host["cards"], host["known_cards"]
+    # Addresses may shift with a firmware update, so it is the count that tells of a loss. A stated count is consent.
+    if exact != len(cards) and profile.gpus != 0 and len(cards) < len(before):
         gone = ", ".join(sorted(set(before) - {card["address"] for card in cards}))
         problems.append(
             f"It was provisioned with {len(before)} cards, and {gone} is gone from the bus. Power-cycle the host and "
             f"reseat the card or, if it was taken out on purpose, set preflight_gpu_count: {len(cards)}."
+        )
+    if len(cards) < (profile.gpus or 0) or exact not in (None, len(cards)):
+        listed = ", ".join(f"{card['address']} ({card['name']})" for card in cards) or "none"
+        expected = f"{profile.name} needs {profile.gpus}" if exact is None else f"preflight_gpu_count is {exact}"
+        problems.append(
+            f"It has {len(cards)} discrete Intel GPUs, and {expected}. Found: {listed}. Check that `lspci` lists each "
+            "card, or set preflight_gpu_count to the number that the host should have."
         )
     for card in cards:
         if profile.gpu_family not in ("any", card["family"]):
@@ -119,12 +154,16 @@ def _hardware(host: Mapping[str, Any], profile: Profile, exact: int | None, befo
                 f"Card {card['address']} ({card['name']}) is not of the {profile.gpu_family} family, which jobs for "
                 "this host expect. Choose another profile, or set preflight_gpu_family: any."
             )
-    if profile.amx and not host["amx"]:
-        problems.append(
-            "Its CPU or its kernel offers no AMX (amx_tile, amx_bf16 and amx_int8 in /proc/cpuinfo). Use a 4th "
-            "generation Xeon or later, pass the flags on to a virtual machine, or set smoke_require_amx: false."
-        )
     return problems
+
+
+def _amx(host: Mapping[str, Any], profile: Profile) -> list[str]:
+    if not profile.amx or host["amx"]:
+        return []
+    return [
+        "Its CPU or its kernel offers no AMX (amx_tile, amx_bf16 and amx_int8 in /proc/cpuinfo). Use a 4th "
+        "generation Xeon or later, pass the flags on to a virtual machine, or set smoke_require_amx: false."
+    ]
 
 
 def _docker(host: Mapping[str, Any], engine: str) -> list[str]:

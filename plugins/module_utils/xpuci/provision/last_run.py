@@ -1,0 +1,65 @@
+"""What earlier runs recorded on a host, as far as it can still be read."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, TypeVar
+
+from .. import config, paths, store
+from ..cycle import layout, settings
+from ..errors import CannotTellError
+from ..hardware.files import read_text
+
+# The smoke role keeps this copy of host.json, so that damage to one file cannot hide that a card has gone.
+SPARE = paths.STATE_DIR / "host-copy.json"
+# Release 0.1.0 kept no copy. These files of its state name the cards that its runners had.
+_WITNESSES = ("metrics/runners.json", "baselines/*.json")
+_QUOTED_ADDRESS = re.compile(r'"([0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])"')
+
+_Value = TypeVar("_Value")
+
+
+@dataclass
+class LastRun:
+    # host.json or else its copy, with no secret.
+    provisioned: dict[str, Any] | None = None
+    spare: dict[str, Any] | None = None
+    # Why host.json cannot be read. That is no refusal, because this very run writes it again.
+    unreadable_config: str | None = None
+    # The addresses of the cards that the host is known to have had.
+    known_cards: list[str] = field(default_factory=list)
+    # One message for each file that a later release wrote.
+    later_files: list[str] = field(default_factory=list)
+
+
+def read(root: Path) -> LastRun:
+    found = LastRun()
+
+    def attempt(load: Callable[[Path], _Value | None], path: Path) -> _Value | None:
+        try:
+            return load(root / path.relative_to("/"))
+        except store.LaterSchemaError as error:
+            found.later_files.append(str(error))
+        except CannotTellError as error:
+            if path == paths.HOST_CONFIG:
+                found.unreadable_config = str(error)
+        return None
+
+    main, spare = attempt(config.load_public, paths.HOST_CONFIG), attempt(config.load_public, SPARE)
+    # The roles write these two afresh, so all that matters is whether they may.
+    attempt(config.load_environments, paths.ENVIRONMENTS)
+    attempt(lambda path: store.read(path, settings.SCHEMA, dict[str, Any], ""), layout.SETTINGS)
+    if spare:
+        found.spare = spare.with_environments({}).to_json()
+    if host := main or spare:
+        found.provisioned, found.known_cards = host.with_environments({}).to_json(), list(host.cards)
+    else:
+        found.known_cards = _witnessed_cards(root / paths.STATE_DIR.relative_to("/"))
+    return found
+
+
+def _witnessed_cards(state: Path) -> list[str]:
+    """They are searched as text, because whatever damaged host.json may have cut them short too."""
+    files = [path for pattern in _WITNESSES for path in state.glob(pattern)]
+    return sorted({address for path in files for address in _QUOTED_ADDRESS.findall(read_text(path) or "")})
