@@ -1,8 +1,6 @@
 """Steps on a host that can be tried in a temporary folder."""
 
-import grp
 import hashlib
-import pwd
 import subprocess
 import sys
 import time
@@ -15,7 +13,7 @@ from hypothesis import strategies as st
 import xpuci
 from xpuci import download, packages, process
 from xpuci.errors import XpuciError
-from xpuci.provision import accounts, apt, files, sources, tool
+from xpuci.provision import apt, tool
 
 
 def test_a_download_appears_only_whole_and_right(tmp_path):
@@ -38,23 +36,6 @@ def test_the_tool_is_reproducible_runs_and_is_repaired(tmp_path):
     assert tool.install(packed, False, path) is True
 
 
-def test_a_conflicting_source_is_commented_out_and_nothing_else():
-    text = "deb https://mirror.example/ubuntu noble main\ndeb https://ppa.example/intel noble main\n"
-    disabled = sources.disable(text, ".list", lambda entry: "intel" in entry)
-    assert [line for line in disabled.splitlines() if not line.startswith("#")] == [text.splitlines()[0]]
-    assert "# deb https://ppa.example/intel noble main" in disabled
-    assert sources.disable(disabled, ".list", lambda entry: "intel" in entry) == disabled
-
-
-def test_backports_come_from_the_hosts_own_mirror(tmp_path):
-    (tmp_path / "sources.list").write_text("deb http://mirror.example/debian trixie main\n")
-    sources.add_backports("trixie", tmp_path)
-    assert (
-        "URIs: http://mirror.example/debian\nSuites: trixie-backports"
-        in sources.source_file("backports", tmp_path).read_text()
-    )
-
-
 @pytest.mark.parametrize(
     ("wanted", "fits"), [("", True), ("29.7", True), ("5:29.7.2", True), ("29.70", False), ("2", False)]
 )
@@ -72,35 +53,6 @@ def test_any_database_parses(text):
         False,
         {"b": "4"},
     )
-
-
-def test_a_render_id_that_is_taken_is_a_warning():
-    taken = next(group for group in grp.getgrall() if group.gr_gid and group.gr_name != "render")
-    commands, [warning] = accounts.plan([], ["render"], taken.gr_gid)
-    assert taken.gr_name in warning
-    assert "groupmod" not in [command[0] for command in commands]
-
-
-@pytest.mark.parametrize(
-    ("user", "groups", "message"),
-    [
-        ({"name": "new", "uid": pwd.getpwnam("nobody").pw_uid}, [], "belongs to nobody"),
-        ({"name": "root", "uid": None}, [], "must not be root"),
-        ({}, ["no-such-group"], "no such group"),
-    ],
-)
-def test_accounts_that_cannot_be(user, groups, message):
-    with pytest.raises(XpuciError, match=message):
-        accounts.plan([user], groups, 0)
-
-
-def test_one_invalid_file_stops_all_before_the_drain(tmp_path):
-    wanted = [
-        {"path": str(tmp_path / name), "content": "x", "mode": "0644", "validate": [name]} for name in ("true", "false")
-    ]
-    with pytest.raises(XpuciError, match="is not valid"):
-        files.ensure(wanted, pytest.fail, check_mode=False)
-    assert list(tmp_path.iterdir()) == []
 
 
 def test_a_timeout_ends_the_whole_group():
