@@ -8,6 +8,8 @@ CONFIG_DIR = Path("/etc/xpuci")
 HOST_CONFIG = CONFIG_DIR / "host.json"
 # Only root may read it: a runner's environment may hold a proxy's password.
 ENVIRONMENTS = CONFIG_DIR / "environments.json"
+# The names in smoke_images, which are never pruned.
+KEPT_IMAGES = CONFIG_DIR / "kept-images.json"
 # Points at the pinned /opt/intel/oneapi/compiler/<version>, so that a rollback only has to move a link.
 COMPILER_LINK = CONFIG_DIR / "compiler"
 

@@ -1,9 +1,15 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: job_cycle
+
 - name: The hooks and settings are in place, and nothing restarts a runner unasked
   xpuci.runners.files:
     files:
       - path: /etc/xpuci/cycle.json
         content: "{{ lookup('xpuci.runners.wish', 'cycle_file') | string }}"
+      - path: /etc/xpuci/kept-images.json
+        content: "{{ {'schema': 1, 'names': lookup('xpuci.runners.wish', 'images')} | to_json | string }}"
       - path: /usr/local/lib/xpuci/job-cycle/job-started.sh
         content: "{{ lookup('ansible.builtin.file', 'job-started.sh', rstrip=false) }}"
       - path: /usr/local/lib/xpuci/job-cycle/job-completed.sh

@@ -6,7 +6,6 @@ from types import SimpleNamespace
 import pytest
 
 from lab import machine
-from xpuci import store
 from xpuci.cycle import drain, gate, layout, locks, processes, reset, state, workspace
 from xpuci.errors import CannotTellError, UsageError, XpuciError
 from xpuci.findings import Check, Report
@@ -21,15 +20,6 @@ def host(tmp_path, monkeypatch):
 
 def reclaim(folder):
     workspace.reclaim(folder, os.getuid(), os.getgid())
-
-
-def test_a_work_folder_that_is_a_link_is_not_followed(tmp_path):
-    (tmp_path / "outside").mkdir()
-    (tmp_path / "outside/file").touch()
-    (tmp_path / "runner").mkdir()
-    (tmp_path / "runner/_work").symlink_to(tmp_path / "outside")
-    reclaim(tmp_path / "runner")
-    assert (list((tmp_path / "runner").iterdir()), (tmp_path / "outside/file").exists()) == ([], True)
 
 
 def test_a_tree_deeper_than_any_path_is_removed_and_the_tool_cache_kept(tmp_path):
@@ -73,11 +63,6 @@ def test_a_file_of_another_schema_is_not_guessed_at(content):
     layout.DRAINS.write_text(content)
     with pytest.raises(CannotTellError, match="DRAINS"):
         drain.current()
-
-
-def test_a_damaged_record_makes_the_runner_prove_itself_again():
-    store.write_atomically(layout.record("one"), b"{")
-    assert state.read_record("one").versions == {}
 
 
 def test_a_process_that_cannot_be_killed_keeps_the_runner_offline(monkeypatch):

@@ -4,11 +4,13 @@ import json
 import signal
 import socket
 import time
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .. import process
+from .. import docker_api, process
 from ..errors import XpuciError
 from . import processes
 
@@ -19,7 +21,8 @@ _FORMAT = (
     "[{{json .ID}},{{json .Names}},{{json .CreatedAt}},{{json .Mounts}},"
     f'{{{{json (.Label "{LABEL}")}}}},{{{{json (.Label "com.docker.compose.project.working_dir")}}}}]'
 )
-_SOCKET = "/run/docker.sock"
+# As systemd names a container's, or as the engine does by itself.
+_CONTROL_GROUP = r"^0::.*/docker[-/][0-9a-f]{64}"
 _DOCKER_SECONDS = 60
 _VANISH_SECONDS = 10
 
@@ -29,17 +32,21 @@ class Container:
     id: str
     name: str
     created: float
-    # The host's folders that it mounts, and the one that Compose started it from.
-    folders: tuple[str, ...]
+    mounts: tuple[str, ...]
+    # The folder that Compose started it from.
+    project: str
     runner: str
 
     def is_from_job(self, runner: str, work: Path, job_started_at: float) -> bool:
-        """Made during the job, and either labelled as this runner's or, with no label, tied to its workspace."""
+        """Made during the job, and either labelled as this runner's or started by Compose from its workspace."""
         if self.created < int(job_started_at):
             return False
         if self.runner:
             return self.runner == runner
-        return any(Path(folder).is_relative_to(work) for folder in self.folders)
+        return Path(self.project).is_relative_to(work)
+
+    def has_mounted(self, folder: Path) -> bool:
+        return any(Path(mount).is_relative_to(folder) for mount in self.mounts)
 
 
 def list_all() -> list[Container]:
@@ -55,37 +62,53 @@ def list_all() -> list[Container]:
 def parse(line: str) -> Container:
     identity, name, created, mounts, runner, project = json.loads(line)
     moment = datetime.strptime(" ".join(created.split()[:3]), "%Y-%m-%d %H:%M:%S %z")
-    return Container(identity, name, moment.timestamp(), (*mounts.split(","), project), runner)
+    return Container(identity, name, moment.timestamp(), tuple(mounts.split(",")), project, runner)
 
 
-def remove_from_job(runner: str, work: Path, job_started_at: float, grace: float) -> list[str]:
-    """Stop and remove what the job left, and return the names."""
-
-    def left() -> list[Container]:
-        return [container for container in list_all() if container.is_from_job(runner, work, job_started_at)]
-
-    if not (found := left()):
-        return []
+def remove_from_job(runner: str, work: Path, job_started_at: float, grace: float, log: Callable[[str], None]) -> None:
+    """Stop and remove what the job left. One container that is stuck spares no other."""
+    found = []
+    for container in list_all():
+        if container.is_from_job(runner, work, job_started_at):
+            found.append(container)
+        elif container.created >= int(job_started_at) and container.has_mounted(work):
+            log(f"Left the container {container.name}: it mounts the work folder, but may be someone else's.")
+    if not found:
+        return
     _stop_gently(found, grace)
     identities = [container.id for container in found]
     removal = process.run(["docker", "rm", "--force", "--volumes", *identities], timeout=_DOCKER_SECONDS)
     # Docker takes a moment to remove a container that was started with --rm.
     deadline = time.monotonic() + _VANISH_SECONDS
-    while stuck := left():
-        if time.monotonic() > deadline:
-            raise XpuciError(
-                f"The last job's container {stuck[0].name} cannot be removed: {removal.tail(1) or 'timed out'}. "
-                "Remove it, or reboot the host if it is stuck in the GPU driver."
-            )
+    while (stuck := [it for it in list_all() if it.id in identities]) and time.monotonic() < deadline:
         time.sleep(0.2)
-    _remove_networks(runner)
-    return [container.name for container in found]
+    for container in found:
+        if container not in stuck:
+            log(f"Removed the container {container.name}, which the job left.")
+    _remove_networks(runner, log)
+    if stuck:
+        raise XpuciError(
+            f"The last job's container {stuck[0].name} cannot be removed: {removal.tail(1) or 'timed out'}. "
+            "Remove it, or reboot the host if it is stuck in the GPU driver."
+        )
+
+
+def any_runs_since(moment: float) -> bool:
+    """Whether any container that started since then runs. This needs no engine, and so cannot tell whose it is."""
+    starts = defaultdict(list)
+    for pid in processes.in_control_group(_CONTROL_GROUP):
+        starts[processes.control_group(pid)].append(processes.started_at(pid))
+    return any(min(moments) >= int(moment) for moments in starts.values())
+
+
+def _is_first(pid: int) -> bool:
+    return processes.status(pid, "NSpid").split()[-1:] == ["1"]
 
 
 def _stop_gently(containers: list[Container], grace: float) -> None:
     members = processes.in_control_group("|".join(container.id for container in containers))
     # The first process goes last, because the kernel kills all the others the moment it exits.
-    first = [pid for pid in members if processes.status(pid, "NSpid").split()[-1:] == ["1"]]
+    first = [pid for pid in members if _is_first(pid)]
     processes.end((pid for pid in members if pid not in first), signal.SIGTERM, grace)
     processes.end((pid for pid in first if _handles_term(pid)), signal.SIGTERM, grace)
 
@@ -95,13 +118,15 @@ def _handles_term(pid: int) -> bool:
     return bool(int(processes.status(pid, "SigCgt") or "0", 16) >> (signal.SIGTERM - 1) & 1)
 
 
-def _remove_networks(runner: str) -> None:
+def _remove_networks(runner: str, log: Callable[[str], None]) -> None:
     """Remove the network of a `container:` job that was cut short. Docker runs out of addresses after about 30."""
     filters = ["--filter", f"label={LABEL}={runner}", "--filter", "name=github_network_"]
     if networks := process.run(
         ["docker", "network", "ls", "--quiet", *filters], timeout=_DOCKER_SECONDS
     ).stdout.split():
-        process.run(["docker", "network", "rm", *networks], timeout=_DOCKER_SECONDS)
+        removal = process.run(["docker", "network", "rm", *networks], timeout=_DOCKER_SECONDS)
+        if not removal.ok:
+            log(f"Left a network of the job: {removal.tail(1) or 'timed out'}.")
 
 
 def require_engine() -> None:
@@ -109,7 +134,7 @@ def require_engine() -> None:
     try:
         with socket.socket(socket.AF_UNIX) as engine:
             engine.settimeout(_DOCKER_SECONDS)
-            engine.connect(_SOCKET)
+            engine.connect(docker_api.SOCKET)
             engine.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
             answer = engine.recv(100).decode(errors="replace")
     except OSError as error:

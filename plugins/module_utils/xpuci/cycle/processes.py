@@ -14,6 +14,8 @@ from . import layout
 
 PROC = Path("/proc")
 _KILL_SECONDS = 10
+# In /proc/PID/stat, counted from the field after the name.
+_START_TIME_FIELD = 19
 
 
 def everyone() -> list[int]:
@@ -22,7 +24,11 @@ def everyone() -> list[int]:
 
 def in_control_group(pattern: str) -> list[int]:
     wanted = re.compile(pattern, re.MULTILINE)
-    return [pid for pid in everyone() if wanted.search(_read(pid, "cgroup")) and is_alive(pid)]
+    return [pid for pid in everyone() if wanted.search(control_group(pid)) and is_alive(pid)]
+
+
+def control_group(pid: int) -> str:
+    return _read(pid, "cgroup")
 
 
 def in_unit(name: str) -> list[int]:
@@ -55,6 +61,14 @@ def open_file(pid: int, pattern: str) -> Path | None:
 def status(pid: int, field: str) -> str:
     found = re.search(rf"^{field}:\s*(.*)$", _read(pid, "status"), re.MULTILINE)
     return found[1] if found else ""
+
+
+def started_at(pid: int) -> float:
+    """In seconds since the epoch. 0 for a process that is gone."""
+    # The process's name comes in brackets, and may hold anything.
+    fields = _read(pid, "stat").rpartition(")")[2].split()
+    booted_at = time.time() - time.clock_gettime(time.CLOCK_BOOTTIME)
+    return booted_at + int(fields[_START_TIME_FIELD]) / os.sysconf("SC_CLK_TCK") if fields else 0
 
 
 def is_alive(pid: int) -> bool:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import docker_storage, paths, process
+from .. import docker_api, docker_storage, paths, process
 from ..errors import XpuciError
 from . import disk, hook_watch, layout
 from .runner import COMPLETED_HOOK, STARTED_HOOK, Runner
@@ -26,7 +26,7 @@ _LEAST_FREE_MIB = 16
 _PROGRAMS = ("bash", "sh", "tar")
 _WRAPPER = layout.SCRIPTS / "bin/docker"
 # One of these changes when Docker stops or starts, or when a user loses the right to reach it.
-_DOCKER_SIGNS = (Path(docker_storage.SOCKET), Path("/run/docker.pid"), Path("/etc/group"), _WRAPPER)
+_DOCKER_SIGNS = (Path(docker_api.SOCKET), Path("/run/docker.pid"), Path("/etc/group"), _WRAPPER)
 # Prints why the caller could not run the file $1, without running it. A script named *.sh is handed to bash.
 _WHY_NOT_RUNNABLE = r"""
 if [ ! -f "$1" ]; then echo "there is no such file, or a folder above it is closed to that user"
@@ -128,12 +128,12 @@ class Readiness:
 
     def _require_configured_room(self) -> None:
         try:
-            disk._require_room_under(self._runner, self._own_folders() + self._docker_folders)
+            disk.require_room_under(self._runner, self._own_folders() + self._docker_folders)
         except XpuciError as error:
             raise NotReadyError(str(error)) from error
 
     def _own_folders(self) -> list[Path]:
-        return disk._own_folders(self._runner)
+        return disk.own_folders(self._runner)
 
     def _read_signs(self) -> list[object]:
         """A few system calls, whose results change with nearly all that a look would find."""

@@ -12,7 +12,7 @@ import re
 import stat
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 _FOLDER = os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW
@@ -40,12 +40,16 @@ def names(folder: int) -> list[str]:
     return os.listdir(folder)
 
 
-def remove(parent: int, name: str, *, unmount: bool = True) -> None:
-    """Remove `name` and all below it. A mount in there is detached, or else is an error; its files are not touched."""
+def remove(parent: int, name: str, *, unmount: bool = True) -> list[str]:
+    """Remove `name` and all below it. A mount in there is detached, or else is an error; its files are not touched.
+
+    Return the names of the mounts that were detached.
+    """
     unlock(parent)
     removal = _Removal(parent, _mount_id(parent), unmount, [name])
     while removal.pending:
         removal.remove(parent, removal.pending.pop(), depth=0)
+    return removal.detached
 
 
 def same_mount(one: int, other: int) -> bool:
@@ -70,6 +74,7 @@ class _Removal:
     mount: str
     unmount: bool
     pending: list[str]
+    detached: list[str] = field(default_factory=list)
 
     def remove(self, parent: int, name: str, depth: int) -> None:
         try:
@@ -94,6 +99,7 @@ class _Removal:
                 if not self.unmount:
                     raise OSError(errno.EXDEV, "Something is mounted here", name)
                 _detach(entry, name)
+                self.detached.append(name)
 
     def _remove_folder(self, parent: int, name: str, depth: int) -> None:
         with self._enter(parent, name, _FOLDER) as folder:

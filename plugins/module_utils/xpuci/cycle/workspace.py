@@ -7,43 +7,89 @@ from pathlib import Path
 
 from ..errors import XpuciError
 from . import tree
+from .reporter import log
 
 _WORK = "_work"
 _TOOL_CACHE = "_tool"
 # <tool>/<version>/<architecture>: what a set-up action creates, and must be able to write beside.
 _TOOL_DEPTH = 3
+# The worker makes this folder for every job.
+_SIGN_OF_A_JOB = "_PipelineMapping"
+_ROOT = 0
+_USE_DATA_FOLDER = "To put work folders on another disk, set xpuci_data_folder."
 
 
 def reclaim(folder: Path, uid: int, gid: int) -> None:
+    """One entry that cannot be removed spares no other."""
+    failures: list[OSError] = []
     try:
         with tree.opened(folder) as home:
             # The listener lets .env override its environment, so a job could switch the hooks off through it.
-            tree.remove(home, ".env")
-            tree.remove(home, "update.finished")
+            _remove_each(home, [".env", "update.finished"], failures)
             if _is_folder(home, _WORK):
-                _empty(home, uid, gid)
+                _empty(folder, home, uid, gid, failures)
             else:
-                tree.remove(home, _WORK)
+                _remove_in_place_of_work(folder, home)
     except OSError as error:
-        raise XpuciError(
-            f"The workspace in {folder} cannot be reclaimed: {error}. Remove the cause, or rerun site.yml."
-        ) from error
+        failures.append(error)
+    if failures:
+        remedy = "Rerun site.yml." if isinstance(failures[0], FileNotFoundError) else "Remove the cause."
+        raise XpuciError(f"The workspace in {folder} cannot be reclaimed: {failures[0]}. {remedy}")
 
 
-def _empty(home: int, uid: int, gid: int) -> None:
-    # The work folder itself may be a disk of its own.
+def roots_link(folder: Path) -> str | None:
+    """Say what is wrong if root has put a link in the place of this runner's work folder."""
+    with contextlib.suppress(FileNotFoundError):
+        status = os.lstat(folder / _WORK)
+        if stat.S_ISLNK(status.st_mode) and status.st_uid == _ROOT:
+            return (
+                f"{folder / _WORK} is a link that root made, to {str((folder / _WORK).readlink())!r:.200}. It was "
+                f"left as it is, and is not followed, because a job can make one too. Remove the link. "
+                f"{_USE_DATA_FOLDER}"
+            )
+    return None
+
+
+def _remove_in_place_of_work(folder: Path, home: int) -> None:
+    if problem := roots_link(folder):
+        raise XpuciError(problem)
+    with contextlib.suppress(OSError):
+        target = os.readlink(_WORK, dir_fd=home)
+        log(f"Removing the link {folder / _WORK}. {target!r:.200}, where it led, is not touched. {_USE_DATA_FOLDER}")
+    tree.remove(home, _WORK)
+
+
+def _empty(folder: Path, home: int, uid: int, gid: int, failures: list[OSError]) -> None:
     with tree.opened(_WORK, home) as work:
+        if not tree.same_mount(home, work) and not _is_disk_for_work(work, uid):
+            raise XpuciError(
+                f"What is mounted at {folder / _WORK} holds files that are not the runner's, and a work folder is "
+                f"emptied before each job. It was left as it is. Unmount it. {_USE_DATA_FOLDER}"
+            )
         tree.unlock(work)
         os.fchown(work, uid, gid)
         os.fchmod(work, 0o755)
-        for name in tree.names(work):
-            if name == _TOOL_CACHE and _is_folder(work, name) and _is_usable(work, name, uid, depth=0):
-                with tree.opened(name, work) as cache:
-                    for tool in tree.names(cache):
-                        if not _is_usable(cache, tool, uid, _TOOL_DEPTH - 1):
-                            tree.remove(cache, tool)
-            else:
-                tree.remove(work, name)
+        keeps_tools = _is_folder(work, _TOOL_CACHE) and _is_usable(work, _TOOL_CACHE, uid, depth=0)
+        _remove_each(work, [name for name in tree.names(work) if name != _TOOL_CACHE or not keeps_tools], failures)
+        if keeps_tools:
+            with tree.opened(_TOOL_CACHE, work) as cache:
+                broken = [tool for tool in tree.names(cache) if not _is_usable(cache, tool, uid, _TOOL_DEPTH - 1)]
+                _remove_each(cache, broken, failures)
+
+
+def _is_disk_for_work(work: int, uid: int) -> bool:
+    """The work folder may be a disk of its own: one that is new, was given to the runner's user, or has had a job."""
+    entries = set(tree.names(work)) - {"lost+found"}
+    return not entries or os.fstat(work).st_uid == uid or _SIGN_OF_A_JOB in entries
+
+
+def _remove_each(parent: int, names: list[str], failures: list[OSError]) -> None:
+    for name in names:
+        try:
+            for mount in tree.remove(parent, name):
+                log(f"Unmounted {mount!r} from the work folder. Its files are not touched. {_USE_DATA_FOLDER}")
+        except OSError as error:
+            failures.append(error)
 
 
 def _is_usable(parent: int, name: str, uid: int, depth: int) -> bool:

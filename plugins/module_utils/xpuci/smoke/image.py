@@ -1,20 +1,25 @@
 """Runs a check inside a job's image, which brings its own driver."""
 
+import contextlib
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from .. import process
-from ..errors import UsageError
+from .. import docker_images, process
+from ..errors import CannotTellError, UsageError, XpuciError
 from ..findings import Finding, Status
 from ..hardware import grant
 from . import answer, checks, cpu, gpu, toolchain
 from .target import MASK, Target
 from .transcript import Transcript
+from .trouble import TroubleError
 
 MAX_IMAGES = 32
 _PULL_SECONDS = 3600
 _START_SECONDS = 60
+# `docker run` exits with these when the engine fails, or the program cannot be started or found.
+_NOT_STARTED = (125, 126, 127)
 _REMEDY = "Install libze1 and a libze-intel-gpu1 that suits the host's kernel in the image, as the host has them."
 _NUMBERING_REMEDY = (
     "The image's driver numbers the cards differently, as one does that is too old for some of them. Update it, or "
@@ -35,11 +40,16 @@ def obtain(image: str, target: Target) -> Finding | None:
     """Pull the image if the host lacks it. Return the failure, if there is one."""
     if _docker(target, "image", "inspect", image, timeout=_START_SECONDS).ok:
         return None
+    before = _images_before(target)
     pull = _docker(target, "pull", "--quiet", image, timeout=_PULL_SECONDS)
     if pull.ok:
+        if before is not None:
+            # An image that cannot be recorded counts as someone else's, which is no reason to fail the check.
+            with contextlib.suppress(XpuciError, OSError):
+                docker_images.claim_pulled(image, before)
         return None
     remedy = "Check the name, that Docker runs, and that the runner's user may pull from the registry."
-    return checks.IMAGE.failed(f"The image {image} cannot be had.", evidence=pull.tail(4), remedy=remedy)
+    return checks.IMAGE.could_not_run(f"The image {image} cannot be had.", evidence=pull.tail(4), remedy=remedy)
 
 
 def on_cards(image: str, bench: gpu.Bench) -> Iterator[Finding]:
@@ -67,6 +77,14 @@ def on_cpu(image: str, target: Target, tools: toolchain.Toolchain) -> Finding:
     return checks.IMAGE.failed(f"In {image}: {verdict.summary}", evidence=verdict.evidence, remedy=verdict.remedy)
 
 
+def _images_before(target: Target) -> docker_images.Stock | None:
+    """None if the pull goes unrecorded: only root on a host of xpuci's keeps the record."""
+    if target.host is not None and os.geteuid() == 0:
+        with contextlib.suppress(CannotTellError):
+            return docker_images.stock()
+    return None
+
+
 def _run(image: str, flags: Sequence[str], command: Sequence[str], seed: int, target: Target) -> Transcript:
     name, folder = f"xpuci-smoke-{seed}", Path(command[0]).parent
     options = ["--rm", f"--name={name}", "--network=none", f"--volume={folder}:{folder}:ro", *flags]
@@ -74,7 +92,20 @@ def _run(image: str, flags: Sequence[str], command: Sequence[str], seed: int, ta
     outcome = _docker(target, "run", *options, f"--entrypoint={command[0]}", image, *command[1:], timeout=timeout)
     if outcome.timed_out:
         _docker(target, "rm", "--force", name, timeout=_START_SECONDS)
+    if not outcome.ok:
+        _require_that_it_started(image, outcome, target)
     return Transcript(outcome, seed, timeout)
+
+
+def _require_that_it_started(image: str, outcome: process.Outcome, target: Target) -> None:
+    if not _docker(target, "version", timeout=_START_SECONDS).ok:
+        summary, remedy = f"Docker does not answer, so nothing ran in {image}.", "See `systemctl status docker`."
+    elif outcome.returncode in _NOT_STARTED and not outcome.stdout and "libze" not in outcome.stderr:
+        summary = f"The check cannot start in {image}."
+        remedy = "Mend what Docker names. The image needs a C library as new as the host's."
+    else:
+        return
+    raise TroubleError(checks.IMAGE.could_not_run(summary, evidence=outcome.tail(4), remedy=remedy))
 
 
 def _docker(target: Target, *arguments: str, timeout: float) -> process.Outcome:
