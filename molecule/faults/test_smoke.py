@@ -30,6 +30,8 @@ def smoke(host, arguments, cards=None, environment=None, **settings):
     host.write("/tmp/trial/host.json", json.dumps(config))
     host.write("/tmp/trial/environments.json", json.dumps({"schema": 1, "runners": {"trial": environment or {}}}))
     mounts = "for file in /tmp/trial/*; do mount --bind $file /etc/xpuci/${file##*/}; done"
+    for folder in ("/var/lib/xpuci/health", "/var/lib/xpuci/metrics", "/var/spool/xpuci"):
+        mounts += f"; mkdir -p {folder}; mount -t tmpfs none {folder}"
     done = host.run(f"unshare --mount bash -ec '{mounts}; xpuci smoke {arguments} --json'", check=False)
     assert done.stdout, done.stderr
     return json.loads(done.stdout)

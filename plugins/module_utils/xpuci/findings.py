@@ -101,4 +101,6 @@ class Report:
     @classmethod
     def from_json(cls, document: dict[str, Any]) -> Report:
         findings = [Finding(**{**entry, "status": Status(entry["status"])}) for entry in document["findings"]]
-        return cls(findings, document["facts"], inconclusive=document["status"] == "unknown")
+        report = cls(findings, document["facts"])
+        report.inconclusive = document["status"] == "unknown" or bool(report.troubles)
+        return report

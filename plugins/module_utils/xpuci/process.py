@@ -1,6 +1,7 @@
 """The one way to run a program: with a time limit that holds even if the program cannot be killed."""
 
 import contextlib
+import errno
 import os
 import pwd
 import signal
@@ -12,11 +13,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from .errors import XpuciError
+from .errors import CannotTellError, XpuciError
 
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 MAX_OUTPUT_BYTES = 16 << 20
 NOT_STARTED = 127
+# A start that fails with one of these says nothing about the program.
+SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _KILL_GRACE_SECONDS = 2
 
 
@@ -28,6 +31,8 @@ class Outcome:
     stderr: str
     # It outlived SIGKILL, as a process stuck in a GPU driver does.
     unkillable: bool = False
+    # The errno, if the program never started.
+    start_error: int | None = None
 
     @property
     def ok(self) -> bool:
@@ -52,7 +57,7 @@ def run(
 ) -> Outcome:
     """Run `argv` in its own process group; as `user`, with that user's groups, if one is given."""
     # Files, not pipes: a stuck grandchild would hold a pipe open for ever.
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
+    with _file_in_memory() as given, _file_in_memory() as out, _file_in_memory() as err:
         given.write(stdin)
         given.seek(0)
         try:
@@ -60,17 +65,23 @@ def run(
                 argv, stdin=given, stdout=out, stderr=err, env=env, cwd=cwd, start_new_session=True, **_identity(user)
             )
         except OSError as error:
-            return Outcome(NOT_STARTED, "", str(error))
+            return Outcome(NOT_STARTED, "", str(error), start_error=error.errno)
         # Popen.wait(timeout) polls, which adds up to 50 ms to every call.
         waiter = threading.Thread(target=child.wait, daemon=True)
-        waiter.start()
+        try:
+            waiter.start()
+        except RuntimeError as error:
+            # The host has no room for one more thread, and nothing could keep the program to its time.
+            _kill(child)
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                child.wait(_KILL_GRACE_SECONDS)
+            return Outcome(NOT_STARTED, "", str(error), start_error=errno.EAGAIN)
         try:
             waiter.join(timeout)
         finally:
             returncode = child.returncode
             if returncode is None:
-                with contextlib.suppress(ProcessLookupError, PermissionError):
-                    os.killpg(child.pid, signal.SIGKILL)
+                _kill(child)
                 waiter.join(_KILL_GRACE_SECONDS)
         return Outcome(returncode, _text(out), _text(err), unkillable=waiter.is_alive())
 
@@ -84,13 +95,23 @@ def output(argv: Sequence[str | Path], *, timeout: float, **options: Any) -> str
     return outcome.stdout
 
 
+def _file_in_memory() -> IO[bytes]:
+    """On a full /tmp, a program's words would be lost. Conda's Python, which the wheel may run on, has no memfd."""
+    return os.fdopen(os.memfd_create("xpuci"), "w+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
+
+
+def _kill(child: subprocess.Popen[bytes]) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+
+
 def _identity(user: str | None) -> dict[str, Any]:
     if user is None:
         return {}
     try:
         account = pwd.getpwnam(user)
     except KeyError:
-        raise XpuciError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
+        raise CannotTellError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
     if account.pw_uid == os.geteuid():
         return {}
     return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": os.getgrouplist(user, account.pw_gid)}

@@ -50,6 +50,6 @@ argument_specs:
       job_cycle_policy:
         description: >-
           Which jobs may run: lists of `repositories`, `events` and `workflows`, and `forks` (false unless you set
-          it). Empty allows every job.
+          it). Empty admits the repository's own jobs, and refuses those of forks. `{forks: true}` admits every job.
         type: dict
         default: {}

@@ -121,7 +121,9 @@ class HookWatch:
 
     def _follow(self, worker: int) -> None:
         """Return once the job is admitted or over, or while the worker has no log yet."""
-        seen, refuses_debugger = WorkerLog(), self._runner.settings.policy is not None
+        seen, policy = WorkerLog(), self._runner.settings.policy
+        # Only those who may write to the repository can start the debugger, and the default admits their jobs anyway.
+        refuses_debugger = policy is not None and not policy.admits_every_job
         for data in self._log_of(worker):
             seen.add(data)
             if seen.is_past_hook:

@@ -138,7 +138,7 @@ class Readiness:
     def _read_signs(self) -> list[object]:
         """A few system calls, whose results change with nearly all that a look would find."""
         runner = self._runner
-        files = [*map(Path, _hook_files(runner)), paths.TOOL, *_DOCKER_SIGNS]
+        files = [*map(Path, _hook_files(runner)), paths.TOOL, *(_DOCKER_SIGNS if runner.host.docker else ())]
         signs: list[object] = [hook_watch.stamp(file) for file in files]
         with contextlib.suppress(OSError):
             folders = [*self._own_folders(), *self._docker_folders]

@@ -52,11 +52,13 @@ def problems(variables: Mapping[str, Any]) -> list[str]:
 
 
 def load() -> Settings | None:
-    fields = store.load(layout.SETTINGS, SCHEMA)
+    remedy = "Rerun site.yml to write it again."
+    stored = store.read(layout.SETTINGS, SCHEMA, Settings, remedy)
     try:
-        return None if fields is None else parse(fields)
-    except (KeyError, UsageError) as error:
-        raise CannotTellError(f"{layout.SETTINGS} is damaged ({error}). Rerun site.yml to write it again.") from error
+        # A value of the right type may still be out of range, or name a cache outside the runner's home.
+        return None if stored is None else parse(stored.to_json())
+    except UsageError as error:
+        raise CannotTellError(f"{layout.SETTINGS} is damaged: {error} It was left as it is. {remedy}") from error
 
 
 def _between(low: int, high: int) -> Callable[[Any], int]:

@@ -9,11 +9,14 @@ from ..hardware.pci import Card
 from .checks import HARDWARE_REMEDY, SYCL
 from .transcript import Transcript
 
-_SOFTWARE_REMEDY = "The fault is in the host's software or permissions. Read `xpuci doctor`, and rerun site.yml."
+_SOFTWARE_REMEDY = (
+    "The fault is in the host's software or permissions. Rerun site.yml, which restores the pinned driver set, the "
+    "compiler and the runner's groups. `xpuci doctor` names other causes."
+)
 _BAR_REMEDY = 'Turn on "Above 4G Decoding" and "Resizable BAR" in the firmware set-up.'
 _LINK_REMEDY = "Run `udevadm trigger --subsystem-match=drm`, which makes the link again."
-# The host is out of memory, the kernel does not compile, no permission, a missing library, and two for a driver's age.
-_SOFTWARE_CODES = {"0x70000002", "0x70000004", "0x70010000", "0x70020000", "0x78000002", "0x78000003"}
+# The kernel does not compile, no permission, a missing library, and two for a driver's age.
+_SOFTWARE_CODES = {"0x70000004", "0x70010000", "0x70020000", "0x78000002", "0x78000003"}
 # What the check program reports for a device whose address the driver does not give.
 _NO_ADDRESS = "0000:00:00.0"
 

@@ -4,6 +4,7 @@ from ..findings import Check
 
 BUSY = Check("smoke.busy", "A runner that has a job is left alone, so its cards were not checked.")
 BUILD = Check("smoke.build", "The check programs compile with the host's compilers and headers.")
+RUN = Check("smoke.run", "The host has the memory, the processes and an environment with which a check can run.")
 COUNT = Check("smoke.count", "The PCI bus has the expected cards, and Level Zero shows a runner no card but its own.")
 KERNEL = Check("smoke.level-zero", "A Level Zero kernel computes the right answers on the card, on each of its tiles.")
 SYCL = Check("smoke.sycl", "A SYCL kernel computes the right answers on the card over Level Zero, or on a Xeon's CPU.")

@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..findings import Check, Finding
 from ..hardware import grant
 from ..hardware.pci import Card
-from . import answer, blame, checks, numbering, toolchain
+from . import answer, blame, checks, numbering, toolchain, trouble
 from .checks import HARDWARE_REMEDY
 from .target import MASK, Target
 from .transcript import Transcript
@@ -93,11 +92,6 @@ class Bench:
                 yield checks.TOGETHER.passed(f"All {len(cards)} cards work in one process.")
 
     def peers(self) -> Iterator[Finding]:
-        if len(self.cards) < 2:
-            return
-        if self.target.waives(checks.PEER):
-            yield checks.PEER.skipped("Copies between cards were not tried, because smoke_waived_checks says so.")
-            return
         transcript = self.level_zero("peers", self.cards, time_factor=len(self.cards) - 1)
         if transcript.mishap:
             summary = f"Copying between cards {transcript.mishap}."
@@ -155,8 +149,7 @@ class Bench:
         return Transcript.of(argv, seed, self.target.timeout, environment, self.target.user)
 
     def _on_each(self, work: Callable[[Card], Transcript]) -> list[tuple[Card, Transcript]]:
-        with ThreadPoolExecutor(max(len(self.cards), 1)) as pool:
-            return list(zip(self.cards, pool.map(work, self.cards), strict=True))
+        return list(zip(self.cards, trouble.at_once(work, self.cards), strict=True))
 
     def _judge(self, check: Check, card: Card, what: str, fault: str | None, transcript: Transcript) -> Finding:
         if fault:

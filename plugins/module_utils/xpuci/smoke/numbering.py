@@ -6,14 +6,13 @@ listing says nothing, and only what a mask really shows is believed.
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 from ..config import HIERARCHY
 from ..hardware.pci import Card
+from . import trouble
 from .target import MASK
 from .transcript import Transcript
 
-_PROBES_AT_ONCE = 16
 _ENTRY = r"\s*[0-9]{1,9}(?:\.[0-9]{1,9}){0,2}\s*"
 
 
@@ -38,8 +37,7 @@ def find(
         listing = list_under(mask(guessed))
         if not listing.mishap and sorted(listing.devices) == sorted(guessed.values()):
             return guessed
-    with ThreadPoolExecutor(_PROBES_AT_ONCE) as pool:
-        listings = list(pool.map(list_under, map(str, range(most))))
+    listings = trouble.at_once(list_under, map(str, range(most)))
     return {number: address for number, listing in enumerate(listings) for address in listing.devices if address in own}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..doctor.versions import stack_versions
 from ..errors import CannotTellError
-from ..findings import Finding, Report, Status
+from ..findings import Check, Finding, Report, Status
 from ..hardware import cpu as cpu_layout
 from ..hardware import pci
 from . import checks, cpu, gpu, image, numbering, toolchain
@@ -39,13 +39,10 @@ def run(
             report.findings.append(finding)
     except TroubleError as error:
         report.findings.append(error.finding)
-        report.inconclusive = True
-    except toolchain.BuildError as error:
-        remedy = "Rerun site.yml, or install gcc, g++, libze-dev and a whole DPC++ compiler."
-        report.findings.append(checks.BUILD.failed("A check does not compile.", evidence=str(error), remedy=remedy))
-    except CannotTellError as error:
-        report.findings.append(checks.BUILD.skipped(str(error)))
-        report.inconclusive = True
+    except (CannotTellError, OSError, MemoryError) as error:
+        summary = f"The check could not run: {str(error) or 'it is out of memory'}"
+        report.findings.append(checks.RUN.could_not_run(summary, remedy="Mend that, and run the check again."))
+    report.inconclusive = bool(report.troubles)
     if session.samples:
         # Like the doctor below, this is loaded only when needed, to keep the check before each job short.
         from . import measure
@@ -53,9 +50,12 @@ def run(
         report.facts["measurements"] = measurements = measure.summarise(session.samples)
         if report.healthy:
             report.findings.append(measure.against_baseline(target.seat.name if target.seat else None, measurements))
-    if not report.healthy:
+    if report.failures:
         progress("Looking for the cause")
         report.findings[:0] = _diagnosis(target)
+    elif any(finding.id == checks.BUILD.id for finding in report.troubles):
+        # A driver set that has lost its loader shows first as a program that does not link.
+        report.findings[:0] = [finding for finding in _diagnosis(target) if finding.id == "stack.complete"]
     return report
 
 
@@ -75,38 +75,63 @@ class _Session:
             yield refusal
             return
         environment = target.environment | ({} if self.level == "quick" else _NO_KERNEL_CACHES)
-        bench = gpu.Bench(target, toolchain.Toolchain.find(), cards, environment, self.samples)
+        bench = gpu.Bench(target, self._toolchain(), cards, environment, self.samples)
         bench.tools.build(toolchain.LEVEL_ZERO)
         if target.needs_mask:
             yield from bench.choose_mask(present)
         self.report.facts["affinity_mask"] = bench.environment.get(MASK)
-        steps = {"Running Level Zero kernels": bench.kernels}
-        if self.level != "quick":
-            steps |= {"Compiling and running SYCL": bench.sycl, "Copying between cards": bench.peers}
-        if self.level == "full":
-            steps |= {"Testing memory": bench.memory, "Measuring speed": bench.speed}
-        for message, step in steps.items():
-            if bench.cards and not bench.blocked:
+        for check, message, step in self._steps(bench):
+            if not bench.cards or bench.blocked:
+                break
+            if check in checks.WAIVABLE and target.waives(check):
+                yield check.skipped(f"{message} was left out, because smoke_waived_checks says so.")
+            else:
                 self.progress(message)
                 yield from step()
+        if self.level == "quick" and target.seat and target.user and not target.waives(checks.SYCL):
+            # It costs milliseconds while nothing has changed, and finds a broken C++ toolchain before a job does.
+            bench.tools.build(toolchain.SYCL)
         for name in self.images if bench.cards and not bench.blocked else ():
             self.progress(f"Running in {name}")
-            yield from [failure] if (failure := image.obtain(name, target)) else image.on_cards(name, bench)
+            if trouble := image.obtain(name, target):
+                yield trouble
+            else:
+                yield from self._noted_for(name, list(image.on_cards(name, bench)))
         if target.require_amx:
             yield cpu.amx(target, bench.tools)
 
     def on_cpu(self) -> Iterator[Finding]:
-        target, tools = self.target, toolchain.Toolchain.find()
+        target, tools = self.target, self._toolchain()
         self.progress("Compiling and running SYCL on the CPU")
-        finding, self.samples = cpu.sycl(target, tools, timed=self.level == "full")
+        finding, self.samples = cpu.sycl(target, tools, timed=self.level == "full" and not target.waives(checks.SPEED))
         yield finding
         yield (amx := cpu.amx(target, tools))
         yield cpu.numa(cpu_layout.numa_nodes(), target.seat.numa_node if target.seat else None)
         for name in self.images:
-            if amx.status is Status.PASS:
-                yield image.obtain(name, target) or image.on_cpu(name, target, tools)
-            else:
+            if amx.status is not Status.PASS:
                 yield checks.IMAGE.skipped(f"With no card and no AMX, there is nothing to run in {name}.")
+            elif trouble := image.obtain(name, target):
+                yield trouble
+            else:
+                yield from self._noted_for(name, [image.on_cpu(name, target, tools)])
+
+    def _toolchain(self) -> toolchain.Toolchain:
+        return toolchain.Toolchain.find(always_compile=self.level == "full")
+
+    def _steps(self, bench: gpu.Bench) -> Iterator[tuple[Check, str, Callable[[], Iterator[Finding]]]]:
+        yield checks.KERNEL, "Running Level Zero kernels", bench.kernels
+        if self.level != "quick":
+            yield checks.SYCL, "Compiling and running SYCL", bench.sycl
+            if len(bench.cards) > 1:
+                yield checks.PEER, "Copying between cards", bench.peers
+        if self.level == "full":
+            yield checks.MEMORY, "Testing memory", bench.memory
+            yield checks.SPEED, "Measuring speed", bench.speed
+
+    def _noted_for(self, name: str, findings: list[Finding]) -> list[Finding]:
+        """The health record has to know which image a finding is about."""
+        self.report.facts.setdefault("images", {})[name] = [finding.to_json() for finding in findings]
+        return findings
 
 
 def unfit_environment(environment: Mapping[str, str]) -> Finding | None:
@@ -124,12 +149,16 @@ def count_cards(target: Target, present: Sequence[pci.Card]) -> Iterator[Finding
     remedy = (
         "Power-cycle the host and reseat the card. If the change is meant, set preflight_gpu_count and run site.yml."
     )
+    if target.has_own_cards and not target.cards:
+        summary = "The runner has no card of its own, and without one its jobs would see every card."
+        yield checks.COUNT.failed(summary, remedy="Give it cards in actions_runner_instances, and rerun site.yml.")
+        return
     addresses = [card.address for card in present]
     gone = [address for address in target.cards if address not in addresses]
     for address in gone:
         yield checks.COUNT.failed(f"Card {address} is gone from the PCI bus.", device=address, remedy=remedy)
     # A runner with cards of its own does not answer for the others.
-    if not gone and (len(present) == target.expected or (target.seat and target.seat.cards)):
+    if not gone and (len(present) == target.expected or target.has_own_cards):
         yield checks.COUNT.passed(f"Cards on the PCI bus: {len(present)}.")
     elif not gone:
         summary = f"The PCI bus has {len(present)} discrete Intel GPUs, and should have {target.expected}."
@@ -144,6 +173,6 @@ def _diagnosis(target: Target) -> list[Finding]:
         report = doctor.examine(
             Path("/"), host=target.host, runner=runner, expect_gpus=None if runner else target.expected
         )
-    except CannotTellError:
+    except (CannotTellError, OSError):
         return []
     return [finding for finding in report.findings if finding.status in (Status.FAIL, Status.WARN)]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from .. import process
 from ..config import HostConfig, Seat
-from ..errors import XpuciError
+from ..errors import CannotTellError
 from ..findings import Check
 from ..hardware import pci
 
@@ -48,15 +48,21 @@ class Target:
         return cls(None, None, user, environment, cards, expected, False, HostConfig().kernel_timeout)
 
     @property
+    def has_own_cards(self) -> bool:
+        """Whether it is limited to the cards that it was given, even if those are none."""
+        return self.seat is not None and self.seat.cards is not None
+
+    @property
     def needs_mask(self) -> bool:
-        return bool(self.seat and self.seat.cards and MASK not in self.environment)
+        """To the driver, an empty mask means every card."""
+        return self.has_own_cards and not self.environment.get(MASK)
 
     def waives(self, check: Check) -> bool:
         return self.host is not None and check.id in self.host.waived
 
     def strangers(self, addresses: Iterable[str]) -> list[str]:
         """Those of the devices that a runner with cards of its own should not see."""
-        return sorted(set(addresses) - set(self.cards)) if self.seat and self.seat.cards else []
+        return sorted(set(addresses) - set(self.cards)) if self.has_own_cards else []
 
 
 def login_environment(user: str) -> dict[str, str]:
@@ -64,6 +70,6 @@ def login_environment(user: str) -> dict[str, str]:
     try:
         home = pwd.getpwnam(user).pw_dir
     except KeyError:
-        raise XpuciError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
+        raise CannotTellError(f"The user {user} does not exist. Rerun site.yml to create it.") from None
     names = {"HOME": home, "USER": user, "LOGNAME": user}
     return {**names, "SHELL": "/bin/bash", "LANG": "C.UTF-8", "PATH": process.SYSTEM_PATH}

@@ -1,4 +1,4 @@
-"""Finds the DPC++ compiler, and builds the check programs once for each compiler and source."""
+"""Finds the DPC++ compiler, and builds a check program again whenever it is damaged or any of its inputs changes."""
 
 from __future__ import annotations
 
@@ -6,18 +6,28 @@ import hashlib
 import os
 import pkgutil
 import shutil
-import tempfile
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import paths, process, store
-from ..errors import CannotTellError
+from .. import paths, process
+from . import build_inputs, checks, program_cache
+from .program_cache import Entry
+from .trouble import RESOURCES_REMEDY, TroubleError, rule_out
 
 SYSTEM_CACHE = paths.CACHE_DIR / "programs"
 LATEST_COMPILER = Path("/opt/intel/oneapi/compiler/latest")
 _BUILD_SECONDS = 600
+_SCRATCH_MIB = 64
 # The Level Zero adapter and the CPU device load these from beside the compiler.
 _COMPANIONS = ("umf/latest/lib", "tcm/latest/lib", "tbb/latest/lib/intel64/gcc4.8", "tbb/latest/lib")
+_REPAIR = (
+    "Rerun site.yml, which restores the pinned driver set and compiler, and installs g++ and libze-dev if they are "
+    "gone. If that is not enough, `sudo dpkg --verify` lists the damaged files and `dpkg --search FILE` their "
+    "packages: reinstall those with `apt-get install --reinstall`."
+)
+# What this process has compiled. One `full` run serves all of a host's runners with one compilation.
+_compiled: set[Entry] = set()
 
 
 @dataclass(frozen=True)
@@ -35,29 +45,34 @@ LEVEL_ZERO = Recipe(
         "icx -x cl -cl-std=CL3.0 --target=spirv64 -c kernels.cl -o kernels.spv",
     ),
 )
-SYCL = Recipe("sycl_check", ("sycl_check.cpp", "answer.h"), ("icpx -fsycl -O1 sycl_check.cpp -o sycl_check",))
+SYCL = Recipe(
+    "sycl_check",
+    ("sycl_check.cpp", "answer.h"),
+    # icpx takes only headers and libraries from g++, but a job's build runs g++ itself.
+    ("g++ -x c++ -c answer.h -o answer.o", "icpx -fsycl -O1 sycl_check.cpp -o sycl_check"),
+)
 AMX = Recipe(
     "amx_check", ("amx_check.c", "answer.h"), ("gcc -std=gnu11 -O1 -mamx-tile -mamx-int8 amx_check.c -o amx_check",)
 )
 
 
-class BuildError(Exception):
-    """The compiler's own words."""
-
-
 @dataclass(frozen=True)
 class Toolchain:
+    """It serves one run, in which each program is verified once."""
+
     home: Path
+    always_compile: bool = False
+    _programs: dict[Recipe, Path] = field(default_factory=dict)
 
     @classmethod
-    def find(cls) -> Toolchain:
+    def find(cls, always_compile: bool = False) -> Toolchain:
         on_path = shutil.which("icpx")
         for home in (paths.COMPILER_LINK, *([Path(on_path).parent.parent] if on_path else []), LATEST_COMPILER):
             if (home / "bin/icpx").exists():
-                return cls(home.resolve())
-        raise CannotTellError(
-            f"There is no icpx in {paths.COMPILER_LINK}, on PATH or in {LATEST_COMPILER}, so no kernel can be built. "
-            "Run site.yml, or install intel-oneapi-compiler-dpcpp-cpp, g++ and libze-dev."
+                return cls(home.resolve(), always_compile)
+        raise _cannot_build(
+            f"there is no icpx in {paths.COMPILER_LINK}, on PATH or in {LATEST_COMPILER}",
+            "Run site.yml, or install intel-oneapi-compiler-dpcpp-cpp, g++ and libze-dev.",
         )
 
     def runtime(self, environment: dict[str, str]) -> dict[str, str]:
@@ -71,27 +86,72 @@ class Toolchain:
 
     def build(self, recipe: Recipe) -> Path:
         """Return the program. Root never takes one from a folder that another user can write."""
-        sources = {name: pkgutil.get_data(__package__ or "", f"programs/{name}") or b"" for name in recipe.sources}
-        compiler = (self.home / "bin/icpx").stat()
-        identity = (recipe, sources, str(self.home), compiler.st_size, compiler.st_mtime_ns)
-        name = f"{recipe.name}-{hashlib.sha256(repr(identity).encode()).hexdigest()[:16]}"
-        own_cache = SYSTEM_CACHE if os.geteuid() == 0 else Path.home() / ".cache/xpuci/programs"
-        for cache in (SYSTEM_CACHE, own_cache):
-            if (cache / name / recipe.name).is_file():
-                return cache / name / recipe.name
-        self._compile(recipe, sources, own_cache / name)
-        return own_cache / name / recipe.name
+        if recipe not in self._programs:
+            self._programs[recipe] = self._provide(recipe).program
+        return self._programs[recipe]
 
-    def _compile(self, recipe: Recipe, sources: dict[str, bytes], folder: Path) -> None:
-        store.make_directory(folder)
-        with tempfile.TemporaryDirectory(dir=folder) as scratch:
+    @property
+    def _search_path(self) -> str:
+        return f"{self.home}/bin:{process.SYSTEM_PATH}"
+
+    def _provide(self, recipe: Recipe) -> Entry:
+        sources = {name: pkgutil.get_data(__package__ or "", f"programs/{name}") or b"" for name in recipe.sources}
+        identity = (program_cache.SCHEMA, recipe, sources, str(self.home))
+        key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+        shared = Entry(SYSTEM_CACHE, recipe.name, key)
+        own = shared if os.geteuid() == 0 else Entry(Path.home() / ".cache/xpuci/programs", recipe.name, key)
+        for entry in (shared, own):
+            if self._will_do(entry):
+                return entry
+        try:
+            with own.locked():
+                if not self._will_do(own):
+                    self._compile(recipe, sources, own)
+        except OSError as error:
+            remedy = "Free some space on that disk, and see that the folder can be written."
+            raise _cannot_build(f"{own.cache} cannot be written ({error.strerror or error})", remedy) from error
+        return own
+
+    def _will_do(self, entry: Entry) -> bool:
+        return (entry in _compiled or not self.always_compile) and entry.is_current()
+
+    def _compile(self, recipe: Recipe, sources: dict[str, bytes], entry: Entry) -> None:
+        began = time.time_ns()
+        with entry.scratch() as scratch:
             for name, content in sources.items():
-                Path(scratch, name).write_bytes(content)
-            environment = self.runtime({"PATH": f"{self.home}/bin:{process.SYSTEM_PATH}", "TMPDIR": scratch})
-            for command in recipe.commands:
-                outcome = process.run(command.split(), timeout=_BUILD_SECONDS, env=environment, cwd=Path(scratch))
+                (scratch / name).write_bytes(content)
+            environment = self.runtime({"PATH": self._search_path, "TMPDIR": str(scratch)})
+            traced, printed = environment | build_inputs.tracing(scratch), ""
+            for step, command in enumerate(recipe.commands):
+                argv = command.split()
+                flags = build_inputs.flags(step, links="-c" not in argv)
+                outcome = process.run([*argv, *flags], timeout=_BUILD_SECONDS, env=traced, cwd=scratch)
                 if not outcome.ok:
-                    raise BuildError(f"$ {command}\n{outcome.tail() or 'It did not finish.'}")
-            # The program goes last, since its presence says that the build is whole.
-            for product in (*Path(scratch).glob("*.spv"), Path(scratch, recipe.name)):
-                store.write_atomically(folder / product.name, product.read_bytes(), 0o755)
+                    raise _failure(command, outcome, environment, entry)
+                printed += outcome.stderr
+            if not (scratch / recipe.name).is_file():
+                raise _cannot_build(f"the compiler reports success, and has made no {recipe.name}", _REPAIR)
+            commands = [command.split()[0] for command in recipe.commands]
+            inputs = build_inputs.collect(scratch, printed, self._search_path, commands)
+            products = [*scratch.glob("*.spv"), scratch / recipe.name]
+            entry.install(products, build_inputs.stamps(inputs, began))
+        _compiled.add(entry)
+
+
+def _failure(command: str, outcome: process.Outcome, environment: dict[str, str], entry: Entry) -> TroubleError:
+    evidence = f"$ {command}\n{build_inputs.complaints(outcome.stderr)}"
+    if "No space left on device" in outcome.stderr or shutil.disk_usage(entry.cache).free < _SCRATCH_MIB << 20:
+        remedy = f"Free at least {_SCRATCH_MIB} MiB there."
+        return _cannot_build(f"the disk under {entry.cache} is full", remedy, evidence)
+    if outcome.timed_out:
+        return _cannot_build(f"the compiler did not finish in {_BUILD_SECONDS} s", RESOURCES_REMEDY, evidence)
+    if outcome.start_error is None or outcome.start_error in process.SHORTAGES:
+        rule_out(outcome, environment, None)
+    if changed := entry.changed_inputs():
+        evidence += f"\nChanged since it last compiled: {', '.join(map(os.path.normpath, changed[:5]))}"
+    return _cannot_build(f"`{command.split()[0]}` fails on {entry.program_name}", _REPAIR, evidence)
+
+
+def _cannot_build(cause: str, remedy: str, evidence: str = "") -> TroubleError:
+    summary = f"The check does not compile: {cause}."
+    return TroubleError(checks.BUILD.could_not_run(summary, remedy=remedy, evidence=evidence))

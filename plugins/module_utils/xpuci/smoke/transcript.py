@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .. import process
-from . import answer
+from . import answer, trouble
 
 _CODES = {
     "0x70000001": "the device was lost",
@@ -23,6 +23,7 @@ _CODES = {
     "0x78000002": "the loader or the driver is too old",
     "0x78000003": "the loader or the driver lacks a feature",
 }
+_LOST = ("0x70000001", "0x70000006")
 _EVENT = re.compile(r"^@([a-z]+)((?: [a-z]+=\S+)*)$", re.MULTILINE)
 
 
@@ -36,7 +37,18 @@ class Transcript:
     def of(
         cls, argv: Sequence[str | Path], seed: int, timeout: float, environment: dict[str, str], user: str | None
     ) -> Transcript:
-        return cls(process.run(argv, timeout=timeout, env=environment, user=user, cwd=Path("/")), seed, timeout)
+        """Raises TroubleError if the program failed for a reason that lies with the host."""
+        transcript = cls(process.run(argv, timeout=timeout, env=environment, user=user, cwd=Path("/")), seed, timeout)
+        if transcript.mishap and not transcript.convicts_a_card:
+            trouble.rule_out(transcript.outcome, environment, user)
+        return transcript
+
+    @property
+    def convicts_a_card(self) -> bool:
+        """Whether it shows something that no shortage on the host can cause."""
+        results = [event for kind in ("answer", "copy", "memory", "tiles") for event in self.events(kind)]
+        is_lost = any(error.get("code") in _LOST for error in self.events("error"))
+        return is_lost or self.outcome.unkillable or any(result.get("wrong") != "0" for result in results)
 
     def events(self, kind: str, card: str | None = None) -> list[dict[str, str]]:
         found = (
