@@ -37,7 +37,9 @@
     - name: The credential works for new runners, and their names are free
       xpuci.runners.runners:
         rehearse: true
-      when: not ansible_check_mode and _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
+      when:
+        - not ansible_check_mode
+        - _xpuci_probe.host.is_copy or _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
       tags: actions_runner
 
     - name: No other run is changing the host
@@ -48,6 +50,11 @@
 
     - name: Provision
       block:
+        - name: A copied disk forgets the machine that it came from
+          xpuci.runners.runners:
+            only_forget_original: true
+          when: _xpuci_probe.host.is_copy
+          tags: [smoke, actions_runner]
         - name: Kernel side
           ansible.builtin.import_role:
             name: xpuci.runners.intel_gpu

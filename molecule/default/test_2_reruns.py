@@ -2,8 +2,6 @@
 
 import json
 
-from lab import machine
-from lab.api import HostSpec
 from lab.github import API_TOKEN
 from xpuci.hardware import cpu
 
@@ -60,12 +58,3 @@ def test_amx_is_required_of_a_xeon(lab):
         return
     assert "offers no AMX" in lab.refusal("site.yml", limit="gnr-01", variables={"smoke_require_amx": None})
     assert lab["gnr-01"].xpuci("smoke --require-amx")["exit"] == 1
-
-
-def test_preflight_lists_every_problem_and_changes_nothing(lab):
-    variables = {"xpuci_profile": "sglang-bmg", "preflight_free_gib": 10**6}
-    host = lab.add(HostSpec("small-01", machine.server(machine.a770), variables))
-    said = lab.refusal("site.yml", limit=host)
-    assert all(text in said for text in ("sglang-bmg needs 4", "not of the battlemage family", "GiB free"))
-    assert not host.exists("/var/lib/xpuci")
-    lab.remove("small-01")

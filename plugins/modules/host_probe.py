@@ -5,13 +5,15 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
-from ..module_utils.xpuci.provision import host, job_paths
+from ..module_utils.xpuci.hardware import pci
+from ..module_utils.xpuci.provision import host, in_use, job_paths
 
 SPEC = {"needed": {"type": "list", "elements": "dict", "default": []}}
 
 
 def work(module: AnsibleModule) -> dict[str, Any]:
-    return {"host": host.probe([job_paths.Needs(**it) for it in module.params["needed"]])}
+    needed = [job_paths.Needs(**it) for it in module.params["needed"]]
+    return {"host": host.probe(needed), "in_use": in_use.survey(pci.find_cards())}
 
 
 if __name__ == "__main__":

@@ -1,4 +1,10 @@
 ---
+- name: The admin knows what is on the host and is not xpuci's
+  ansible.builtin.debug:
+    msg: "{{ _xpuci_probe.in_use }}"
+  when: _xpuci_probe.in_use | default([]) | length > 0
+  tags: preflight
+
 - name: The host fits its profile
   xpuci.runners.preflight:
   register: _preflight_verdict

@@ -22,7 +22,8 @@ argument_specs:
         default: 60
       smoke_waived_checks:
         description: >-
-          Ids of checks that this host's jobs do not need. They are reported as skipped. Only `smoke.peer-copy` can be
-          waived, for a host whose jobs never copy between cards.
+          Ids of checks that this host's jobs do not need: any of `smoke.sycl`, `smoke.peer-copy`, `smoke.memory` and
+          `smoke.speed`. They are reported as skipped, and keep no card from jobs. The basic kernel always runs: Level
+          Zero on a card, and SYCL on a host without cards.
         type: raw
         default: []

@@ -27,6 +27,7 @@ BAD = [
         "both have card",
     ),
     ({"actions_runner_instances": [{"name": "r", "crads": 1}]}, "Did you mean cards?"),
+    ({"actions_runner_environment": {"PATH": "/x:$PATH"}}, "List the extra folders in job_cycle_path"),
     ({"level_zero_route": "omics"}, "Did you mean omix?"),
     ({"runner_user_sudo": "maybe"}, "must be true or false"),
     ({"runner_user_name": "root"}, "and not root"),

@@ -37,7 +37,8 @@ def wishes(system="ubuntu 24.04", kernel="6.17.0-8-generic", cards=(B580,), prob
     }
     host |= {"kernel": kernel, "kernels": {"running": kernel, "installed": [kernel]}, "firmware_packages": []}
     host |= {"cards": described, "amx": True, "unreadable_config": None}
-    host |= {"known_cards": [], "later_files": [], "unusable_paths": []}
+    host |= {"known_cards": [], "later_files": [], "unusable_paths": [], "is_copy": False}
+    host |= {"unreadable_stamp": None}
     host |= {"numa_nodes": [0], "free_gib": {"/opt": 100}, "docker": None, "provisioned": None}
     return Wishes("host", DEFAULTS | {"xpuci_profile": "mooncake-xpu"} | variables, host | (probed or {}))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .. import config, paths, store
+from .. import config, machine, paths, store
 from ..cycle import layout, settings
 from ..errors import CannotTellError
 from ..hardware.files import read_text
@@ -31,6 +31,9 @@ class LastRun:
     known_cards: list[str] = field(default_factory=list)
     # One message for each file that a later release wrote.
     later_files: list[str] = field(default_factory=list)
+    # Whether all this was recorded on another machine, or else why that cannot be told.
+    is_copy: bool = False
+    unreadable_stamp: str | None = None
 
 
 def read(root: Path) -> LastRun:
@@ -52,6 +55,13 @@ def read(root: Path) -> LastRun:
     attempt(lambda path: store.read(path, settings.SCHEMA, dict[str, Any], ""), layout.SETTINGS)
     if spare:
         found.spare = spare.with_environments({}).to_json()
+    try:
+        found.is_copy = machine.is_copy()
+    except CannotTellError as error:
+        found.unreadable_stamp = str(error)
+    if found.is_copy:
+        # This machine never had the original's cards, so it has lost none.
+        return found
     if host := main or spare:
         found.provisioned, found.known_cards = host.with_environments({}).to_json(), list(host.cards)
     else:

@@ -55,6 +55,7 @@ def assess(
     )
     problems = [
         *_stopping(ROLES, host["later_files"]),
+        *_stopping(["actions_runner"], [host["unreadable_stamp"]] if host["unreadable_stamp"] else []),
         *_platform(host, variables),
         *_stopping(_NEED_ROOM, _disk(host, variables["preflight_free_gib"])),
         *_stopping(_NEED_CARDS, _cards(host, profile, variables["preflight_gpu_count"])),
@@ -123,7 +124,8 @@ def _system(host: Mapping[str, Any]) -> list[str]:
 
 
 def _disk(host: Mapping[str, Any], wanted: int) -> list[str]:
-    needed = min(wanted, RERUN_FREE_GIB) if host["provisioned"] or host["unreadable_config"] else wanted
+    is_rerun = host["provisioned"] or host["unreadable_config"] or host["is_copy"]
+    needed = min(wanted, RERUN_FREE_GIB) if is_rerun else wanted
     return [
         f"{folder} has {free:.1f} GiB free, and needs {needed}. Make room, or lower preflight_free_gib."
         for folder, free in host["free_gib"].items()

@@ -1,0 +1,134 @@
+"""Who else uses a host's cards and its Docker. It only informs the admin, so nothing here may fail or wait long."""
+
+import contextlib
+import grp
+import os
+import pwd
+import time
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+from .. import process
+from ..cycle.containers import LABEL
+from ..hardware import grant, pci
+from ..hardware.files import read_link, read_text
+from ..render.text import one_line
+from .accounts import COMMENT
+
+_PROC = Path("/proc")
+_NAMES_SHOWN = 5
+_MAX_NAME_LENGTH = 80
+_SEARCH_SECONDS = 2.0
+_DOCKER_SECONDS = 3.0
+_RUNNER_UNIT = "/xpuci-runner@"
+_NO_TAG = "<none>"
+
+
+class _NoAnswerError(Exception):
+    pass
+
+
+def survey(cards: Sequence[pci.Card]) -> list[str]:
+    """Return a line for each kind of thing that is there and is not xpuci's."""
+    try:
+        docker, our_containers = _docker()
+    except _NoAnswerError as error:
+        docker, our_containers = [f"Docker's images and containers are not listed: {error}."], []
+    nodes = {str(grant.DRI / node) for card in cards for node in (card.card_node, card.render_node) if node}
+    return [*gpu_users(nodes, our_containers), *listing("Members of the group render", members("render")), *docker]
+
+
+def listing(heading: str, names: Sequence[str]) -> list[str]:
+    """One line of bounded length, or none if there is nothing to list."""
+    if not names:
+        return []
+    shown = ", ".join(one_line(name)[:_MAX_NAME_LENGTH] for name in names[:_NAMES_SHOWN])
+    others = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
+    return [f"{heading}: {shown}{others}."]
+
+
+def gpu_users(nodes: Collection[str], our_containers: Collection[str] = ()) -> list[str]:
+    if not nodes:
+        return []
+    deadline, found = time.monotonic() + _SEARCH_SECONDS, []
+    for folder in sorted(_PROC.glob("[0-9]*"), key=lambda folder: int(folder.name)):
+        # A process may end at any moment.
+        with contextlib.suppress(OSError):
+            if any(file in nodes for file in _open_files(folder, deadline)) and not _is_a_job(folder, our_containers):
+                found.append(f"{read_text(folder / 'comm')} (pid {folder.name}, {_user_name(folder.stat().st_uid)})")
+        if time.monotonic() > deadline:
+            return [*listing("Processes with a card open", found), "There was no time to look at every process."]
+    return listing("Processes with a card open", found)
+
+
+def members(group: str) -> list[str]:
+    try:
+        return [name for name in grp.getgrnam(group).gr_mem if not _is_our_account(name)]
+    except KeyError:
+        return []
+
+
+def _open_files(folder: Path, deadline: float) -> Iterator[str | None]:
+    """Links are read and not followed, because a dead network mount would never answer."""
+    with os.scandir(folder / "fd") as descriptors:
+        for descriptor in descriptors:
+            if time.monotonic() > deadline:
+                return
+            yield read_link(Path(descriptor))
+
+
+def _is_a_job(folder: Path, our_containers: Collection[str]) -> bool:
+    groups = read_text(folder / "cgroup") or ""
+    return any(mark in groups for mark in (_RUNNER_UNIT, *our_containers))
+
+
+def _is_our_account(name: str) -> bool:
+    try:
+        return pwd.getpwnam(name).pw_gecos == COMMENT
+    except KeyError:
+        return False
+
+
+def _user_name(uid: int) -> str:
+    try:
+        return pwd.getpwuid(uid).pw_name
+    except KeyError:
+        return f"uid {uid}"
+
+
+def _docker() -> tuple[list[str], list[str]]:
+    """Return the lines, and the ids of the containers that jobs made."""
+    # A request would wake an engine that someone has stopped, and its containers with it.
+    state = _run("systemctl", "show", "docker.service", "--property=LoadState,ActiveState").stdout.split()
+    if "LoadState=loaded" not in state:
+        return [], []
+    if "ActiveState=active" not in state:
+        raise _NoAnswerError("it is not running")
+    containers = _rows("ps", "--all", columns=[".ID", ".Names", f'.Label "{LABEL}"'])
+    images = _rows("images", columns=[".ID", ".Repository", ".Tag"])
+    image_names = [_image_name(*image) for image in images]
+    lines = [
+        *listing("Docker containers", [name for _, name, runner in containers if not runner]),
+        *listing("Docker images", image_names),
+    ]
+    return lines, [identity for identity, _, runner in containers if runner]
+
+
+def _image_name(identity: str, repository: str, tag: str) -> str:
+    return identity.removeprefix("sha256:")[:12] if tag == _NO_TAG else f"{repository}:{tag}"
+
+
+def _rows(*command: str, columns: Sequence[str]) -> list[list[str]]:
+    outcome = _run("docker", *command, "--no-trunc", "--format", " ".join(f"{{{{{it}}}}}" for it in columns))
+    if not outcome.ok:
+        raise _NoAnswerError(f"it took more than {_DOCKER_SECONDS:g} s" if outcome.timed_out else "it does not answer")
+    rows = [line.split(" ", len(columns) - 1) for line in outcome.stdout.split("\n")]
+    return [row for row in rows if len(row) == len(columns)]
+
+
+def _run(*argv: str) -> process.Outcome:
+    try:
+        return process.run(argv, timeout=_DOCKER_SECONDS, env={"PATH": process.SYSTEM_PATH})
+    except OSError as error:
+        # The output goes through a temporary file, and the disk may be full.
+        raise _NoAnswerError(error.strerror) from error

@@ -1,0 +1,134 @@
+"""A lost card is noticed whatever has happened to the stored files, and each role is stopped by what concerns it."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lab import machine
+from xpuci import config
+from xpuci import machine as stamps
+from xpuci.errors import CannotTellError
+from xpuci.provision import host
+from xpuci.provision.wishes import Wishes
+
+from .test_decisions import DEFAULTS
+
+TWO = machine.server(machine.b580, 2)
+KEPT, LOST = (card.address for card in TWO.cards)
+HOST, COPY = "etc/xpuci/host.json", "var/lib/xpuci/host-copy.json"
+ENVIRONMENTS, CYCLE = "etc/xpuci/environments.json", "etc/xpuci/cycle.json"
+SEAT = {"name": "host", "user": "gha-runner", "cards": None}
+RECORD = {"schema": 1, "cards": [KEPT, LOST], "seats": [SEAT]}
+FIT = {"os": {"id": "ubuntu", "version": "24.04", "codename": "noble"}, "systemd": True, "free_gib": {}, "docker": None}
+
+
+@pytest.fixture
+def assess(tmp_path, monkeypatch):
+    monkeypatch.setattr(host, "_ROOT", tmp_path)
+
+    def run(files, hardware=None, **variables):
+        machine.write(hardware or TWO.without(LOST), tmp_path)
+        for name, content in {"var/lib/dpkg/status": "", **files}.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_text(content if isinstance(content, str) else json.dumps(content))
+        probed = json.loads(json.dumps(host.probe() | FIT))
+        return Wishes("host", DEFAULTS | {"xpuci_profile": "mooncake-xpu"} | variables, probed).host()
+
+    return run
+
+
+def stopped(assessed):
+    return {role for role, problems in assessed["problems_of"].items() if problems}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {HOST: RECORD},
+        {HOST: RECORD, ENVIRONMENTS: "{"},
+        {HOST: "{", COPY: RECORD},
+        {HOST: {"schema": 1}, COPY: RECORD},
+        {COPY: RECORD},
+        {HOST: "", "var/lib/xpuci/metrics/runners.json": {"schema": 1, "runners": {"host": {"cards": [KEPT, LOST]}}}},
+        {HOST: "", "var/lib/xpuci/baselines/host.json": {"measurements": [{"device": KEPT}, {"device": LOST}]}},
+    ],
+    ids=["whole", "environments", "cut short", "emptied", "deleted", "only metrics", "only a baseline"],
+)
+def test_a_lost_card_is_noticed(assess, files):
+    [problem] = assess(files)["problems"]
+    assert f"{LOST} is gone from the bus" in problem
+
+
+def test_a_lost_card_stops_only_the_roles_that_go_by_the_cards(assess):
+    assert stopped(assess({HOST: RECORD})) == {"intel_gpu", "level_zero", "runner_user", "smoke", "actions_runner"}
+
+
+def test_a_host_with_no_card_left_and_no_profile_is_not_recorded_as_a_cpu_host(assess):
+    assert "smoke" in stopped(assess({HOST: RECORD}, machine.xeon(), xpuci_profile=None))
+
+
+def test_a_stated_count_accepts_the_loss(assess):
+    assert assess({HOST: RECORD}, preflight_gpu_count=1)["problems"] == []
+
+
+def test_runners_keep_their_cards_when_the_record_is_damaged(assess):
+    record = RECORD | {"seats": [SEAT | {"name": "a", "cards": [LOST]}, SEAT | {"name": "b", "cards": [KEPT]}]}
+    instances = [{"name": "a", "cards": 1}, {"name": "b", "cards": 1}]
+    assessed = assess({HOST: "{", COPY: record}, TWO, actions_runner_instances=instances)
+    assert [seat["cards"] for seat in assessed["config"]["seats"]] == [(LOST,), (KEPT,)]
+
+
+def test_a_copied_disk_has_not_lost_the_originals_cards(assess):
+    stamps.STAMP.parent.mkdir(parents=True, exist_ok=True)
+    marks = {"product_uuid": "other", "board_serial": "", "network_addresses": [], "machine_id": "other"}
+    stamps.STAMP.write_text(json.dumps({"schema": 1, **marks}))
+    assert assess({HOST: RECORD})["problems"] == []
+
+
+def test_a_damaged_stamp_stops_only_the_runners(assess):
+    stamps.STAMP.parent.mkdir(parents=True, exist_ok=True)
+    stamps.STAMP.write_text("[]")
+    assert stopped(assess({})) == {"actions_runner"}
+
+
+@pytest.mark.parametrize("name", [HOST, COPY, ENVIRONMENTS, CYCLE])
+def test_a_later_releases_file_stops_every_role(assess, name):
+    assessed = assess({name: {"schema": 99}})
+    assert f"{name} has schema 99" in assessed["problems"][0]
+    assert stopped(assessed) == set(assessed["problems_of"])
+
+
+@pytest.mark.parametrize("name", [HOST, COPY, ENVIRONMENTS, CYCLE])
+def test_a_damaged_file_is_left_for_the_run_to_write_again(assess, name):
+    assert assess({name: "[]"})["problems"] == []
+
+
+def test_a_bad_environment_stops_only_the_roles_that_set_up_jobs(assess):
+    assessed = assess({}, actions_runner_environment={"PATH": "/x:$PATH"})
+    assert stopped(assessed) == {"smoke", "job_cycle", "actions_runner"}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"cards": KEPT}, {"cards": None}, {"seats": [{"name": "a", "user": "a"}]}, {"seats": [7]}, {"docker": "no"}],
+    ids=str,
+)
+def test_a_record_of_the_wrong_shape_is_a_clear_error(tmp_path, change):
+    (tmp_path / "host.json").write_text(json.dumps(RECORD | change))
+    with pytest.raises(CannotTellError, match=r"host.json is damaged: .* Rerun site.yml"):
+        config.load(tmp_path / "host.json")
+
+
+def test_damaged_environments_are_blamed_on_their_own_file(tmp_path):
+    (tmp_path / "host.json").write_text(json.dumps(RECORD))
+    (tmp_path / "environments.json").write_text(json.dumps({"schema": 1, "runners": {"host": {"A": 1}}}))
+    with pytest.raises(CannotTellError, match=r"environments.json is damaged"):
+        config.load(tmp_path / "host.json")
+
+
+@given(st.none() | st.lists(st.sampled_from([KEPT, LOST]), unique=True).map(tuple))
+def test_a_seats_cards_are_read_back_as_they_were_stored(cards):
+    stored = config.HostConfig(cards=(KEPT, LOST), seats=(config.Seat("a", "a", cards),))
+    assert config.HostConfig.from_json(json.loads(json.dumps(stored.to_json()))) == stored
