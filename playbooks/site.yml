@@ -38,7 +38,7 @@
       xpuci.runners.runners:
         rehearse: true
       when:
-        - not ansible_check_mode
+        - _xpuci_probe is defined and not ansible_check_mode
         - _xpuci_probe.host.is_copy or _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
       tags: actions_runner
 
@@ -53,7 +53,7 @@
         - name: A copied disk forgets the machine that it came from
           xpuci.runners.runners:
             only_forget_original: true
-          when: _xpuci_probe.host.is_copy
+          when: _xpuci_probe.host.is_copy | default(false)
           tags: [smoke, actions_runner]
         - name: Kernel side
           ansible.builtin.import_role:

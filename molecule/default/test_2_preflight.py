@@ -7,11 +7,11 @@ import pytest
 from lab import machine
 from lab.api import HostSpec
 
-# Logins are logged, a login has a session under /run, and an idle runner goes on writing its own log.
+# Left out: what a login itself writes, and the lab's view of the kernel.
 LISTING = r"""
 find / \( -path /proc -o -path /sys -o -path /dev -o -path /var/log -o -path /run/log -o -path /run/systemd \
     -o -path /run/user -o -path /run/utmp -o -path /run/sudo -o -path '/run/motd*' -o -path /var/lib/wtmpdb \
-    -o -path /var/lib/lastlog -o -name _diag -o -name timings \) -prune \
+    -o -path /var/lib/lastlog -o -name .sudo_as_admin_successful -o -path /opt/xpuci-lab \) -prune \
     -o -type d -printf '%p %m %U:%G\n' -o -printf '%p %m %U:%G %s %T@ %l\n' 2>/dev/null || true
 """
 SOMEONES_PLAYBOOK = """
@@ -31,7 +31,8 @@ def unchanged(host):
     before = set(host.run(LISTING).stdout.splitlines())
     assert any(line.startswith("/etc/passwd ") for line in before)
     yield
-    assert sorted(before ^ set(host.run(LISTING).stdout.splitlines())) == []
+    differences = before ^ set(host.run(LISTING).stdout.splitlines())
+    assert not differences, "\n".join(sorted(differences))
 
 
 def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(lab):
@@ -94,7 +95,7 @@ def sick(lab):
         ("site.yml --tags=smoke --skip-tags=preflight,validate", f"{LOST} is gone"),
         ("site.yml --tags=job_cycle --check", f"{LOST} is gone"),
         ("site.yml --tags=smoke --skip-tags=always", "do not skip the tag `always`"),
-        ("upgrade.yml", f"{LOST} is gone"),
+        ("playbooks/upgrade.yml", f"{LOST} is gone"),
     ],
 )
 def test_a_lost_card_stops_the_play_and_nothing_is_changed(lab, sick, arguments, message):

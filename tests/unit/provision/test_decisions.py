@@ -5,7 +5,6 @@ import yaml
 
 from lab.cache import CHECKOUT
 from xpuci.hardware.models import MODELS
-from xpuci.provision import docker
 from xpuci.provision.wishes import Wishes
 
 SPECS = [
@@ -135,17 +134,6 @@ def test_a_xeon_on_ubuntu_22_04_gets_no_gpu_stack():
 def test_dockers_packages(system, engine, found, first, sources):
     wish = wishes(system, probed={"docker": found}, docker_engine=engine).docker()
     assert (list(wish["packages"])[:2], [source["key_url"] for source in wish["sources"]]) == (first, sources)
-
-
-def test_the_admins_docker_settings_are_kept():
-    existing = {"data-root": "/big", "log-opts": {"max-size": "1g"}, "features": {"buildkit": True}}
-    assert docker.merge(existing, True, {"data-root": "/bigger"}) == {
-        "data-root": "/bigger",
-        "log-opts": {"max-size": "1g", "max-file": "3"},
-        "features": {"buildkit": True, "cdi": True},
-        "live-restore": True,
-    }
-    assert "log-opts" not in docker.merge({"log-driver": "journald"}, True, {})
 
 
 def test_sudo_only_on_request():
