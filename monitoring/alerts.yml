@@ -7,7 +7,13 @@ groups:
         for: 10m
         labels: { severity: critical }
         annotations:
-          summary: Card {{ $labels.card }} of {{ $labels.instance }} fails its check. Run `xpuci doctor` there.
+          summary: Card {{ $labels.card }} of {{ $labels.instance }} failed a check. `xpuci status` says which.
+      - alert: XpuciCheckCannotRun
+        expr: xpuci_check_could_not_run == 1
+        for: 10m
+        labels: { severity: critical }
+        annotations:
+          summary: The check of runner {{ $labels.runner }} cannot run. No card is blamed. `xpuci status` says why.
       - alert: XpuciRunnerOffline
         # Summed, so that a runner which flaps between these states keeps one timer.
         expr: sum without (state) (xpuci_runner_state{state=~"quarantined|retrying|connecting|stopped"}) > 0

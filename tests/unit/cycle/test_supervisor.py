@@ -6,16 +6,21 @@ import pwd
 import signal
 import socket
 import subprocess
+import threading
 import time
 from types import SimpleNamespace
 
 import pytest
 
+from lab.waiting import wait_for
 from xpuci import config
-from xpuci.cycle import drain, hook, hook_watch, layout, listener, processes, state, status, supervisor
+from xpuci.cycle import drain, hook, hook_watch, layout, listener, processes, state, status, stop_timeout, supervisor
+from xpuci.cycle.checkpoint import Checkpoint
 from xpuci.cycle.policy import Policy
 from xpuci.errors import CannotTellError, XpuciError
 from xpuci.fleet import metrics
+from xpuci.health import record as health
+from xpuci.health import requests
 from xpuci.runner import records, upkeep
 
 LISTENS = """
@@ -31,6 +36,9 @@ FAILS = "echo 'Runner update failed: No route.'; echo 'Runner update process fin
 def runner(tmp_path, monkeypatch):
     for name in ("DRAINS", "HOLD", "RECORDS", "LIVE", "LOCKS", "STARTED_HOOK"):
         monkeypatch.setattr(layout, name, tmp_path / name)
+    monkeypatch.setattr(stop_timeout, "RUNTIME_UNITS", tmp_path / "units")
+    monkeypatch.setattr(health, "FOLDER", tmp_path / "health")
+    monkeypatch.setattr(requests, "FOLDER", tmp_path / "requests")
     # A socket's path must be short.
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(layout, "socket", lambda _: layout.Path("hook.sock"))
@@ -42,7 +50,9 @@ def runner(tmp_path, monkeypatch):
         folder=tmp_path,
         account=account,
         seat=config.Seat("one", account.pw_name),
-        host=SimpleNamespace(docker=False),
+        host=config.HostConfig(docker=False),
+        cards=(),
+        obstacle=None,
         settings=SimpleNamespace(idle_check_seconds=float("inf"), stop_grace_seconds=1, policy=None),
         environment=lambda _: {"PATH": os.defpath},
     )
@@ -56,7 +66,13 @@ def serve(runner, monkeypatch):
     monkeypatch.setattr(upkeep, "before_listening", lambda *_: None)
     monkeypatch.setattr(processes, "in_unit", lambda _: [])
     monkeypatch.setattr(supervisor, "signal", SimpleNamespace(signal=lambda *_: None, SIGTERM=None))
-    monkeypatch.setattr(supervisor.Supervisor, "_prepare", lambda _: runner)
+
+    def prepare(self):
+        self._readiness = SimpleNamespace(hook_stamp="", obstacle=lambda: runner.obstacle, await_docker=lambda: None)
+        self._checkpoint = Checkpoint(runner, self._reporter)
+        return runner
+
+    monkeypatch.setattr(supervisor.Supervisor, "_prepare", prepare)
     monkeypatch.setattr(supervisor.Supervisor, "_wait_while", lambda *_: None)
     monkeypatch.setattr(listener, "subprocess", SimpleNamespace(**vars(subprocess) | {"Popen": start_with_own_groups}))
 
@@ -162,6 +178,43 @@ def test_a_drain_waits_for_an_update_but_not_for_one_that_keeps_failing(serve, r
 def test_a_listener_that_lost_contact_is_started_afresh_unless_a_job_is_coming(serve, runner, offer, dismissed):
     serve(f"{offer}echo 'Runner connect error: Service Unavailable. Retrying until reconnected.'\n{idles(2)}")
     assert (runner.folder / "dismissed").exists() is dismissed
+
+
+def after_start(runner, action):
+    """Act once the scripted listener has run the line that this returns."""
+
+    def wait():
+        wait_for((runner.folder / "started").exists, "the listener")
+        action()
+
+    threading.Thread(target=wait, daemon=True).start()
+    return "touch started\n"
+
+
+def fail_a_check():
+    fault = health.Fault("smoke.sycl", health.Level.FULL, "Wrong.", "Mend it.", 0)
+    health.update(health.CPU, lambda _: health.Record((fault,)))
+
+
+def request_a_check():
+    requests.open_folder()
+    requests.leave([health.CPU], health.Level.FULL)
+
+
+@pytest.mark.parametrize("action", [fail_a_check, request_a_check])
+@pytest.mark.parametrize(
+    ("job", "dismissed"), [("", True), ("""echo "$(date -u '+%F %TZ'): Running job: a"\n""", False)]
+)
+def test_anothers_failed_check_sends_an_idle_listener_away_and_ends_no_job(serve, runner, action, job, dismissed):
+    serve(job + after_start(runner, action) + idles(20 if dismissed else 1))
+    assert (runner.folder / "dismissed").exists() is dismissed
+
+
+def test_a_listener_leaves_with_the_reason_when_a_job_would_lack_something(serve, runner):
+    runner.obstacle = "Docker does not answer."
+    serve(idles(20))
+    assert (runner.folder / "dismissed").exists()
+    assert state.read_record("one").quarantine == "Docker does not answer."
 
 
 def test_a_listener_that_says_nothing_at_its_start_has_a_reason(serve, monkeypatch):

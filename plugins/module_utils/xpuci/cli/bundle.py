@@ -5,6 +5,7 @@ import socket
 import time
 from pathlib import Path
 
+from ..cycle import doctor_view
 from ..doctor import bundle
 from ..errors import UsageError
 from ..findings import Check, Report
@@ -25,8 +26,9 @@ def run(arguments: argparse.Namespace) -> int:
     )
     if not arguments.root.is_dir():
         raise UsageError(f"{arguments.root} is not a folder.")
+    root = arguments.root.resolve()
     try:
-        bundle.write(arguments.root.resolve(), path)
+        bundle.write(root, path, doctor_view.for_bundle() if root == Path("/") else [])
     except FileExistsError:
         raise UsageError(f"{path} exists already. Name a new file.") from None
     saved = SAVED.passed(f"Saved {path}. Unpack it, and replay it with `xpuci doctor --root {bundle.FOLDER}`.")

@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from ..cycle import doctor_view
 from ..doctor import session
 from ..errors import UsageError
 from . import output, seats
@@ -19,7 +20,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if not arguments.root.is_dir():
         raise UsageError(f"{arguments.root} is not a folder. Unpack a bundle with `tar -xf`, and name its folder.")
+    root = arguments.root.resolve()
+    job_cycle = doctor_view.findings(arguments.runner) if root == Path("/") else []
     report = session.examine(
-        arguments.root.resolve(), runner=arguments.runner, user=arguments.user, expect_gpus=arguments.expect_gpus
+        root, runner=arguments.runner, user=arguments.user, expect_gpus=arguments.expect_gpus, job_cycle=job_cycle
     )
     return output.emit(report, arguments)

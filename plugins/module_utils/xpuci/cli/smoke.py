@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from .. import config
-from ..cycle import locks, state
+from ..cycle import by_hand, locks, state
 from ..errors import UsageError
 from ..findings import Report
+from ..health.record import Level
 from ..render import progress
 from ..smoke import checks, image, session
 from ..smoke.target import Target
@@ -30,16 +31,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--expect-gpus", type=seats.card_count, metavar="N", help="cards on the host; 0 checks the CPU")
     parser.add_argument("--require-amx", action="store_true", help="fail unless AMX computes")
     parser.add_argument("--timeout", type=seats.seconds, metavar="SECONDS", help="time for one kernel (default 60)")
+    parser.add_argument(
+        "--new-baseline", action="store_true", help="with --level full: accept the measured speed, even if it is lower"
+    )
     output.add_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     images = image.checked_names(arguments.image)
+    if arguments.new_baseline and (arguments.level != "full" or os.geteuid() != 0):
+        raise UsageError("Only root's full check saves a baseline. Run `sudo xpuci smoke --level full --new-baseline`.")
     targets = _targets(arguments)
     # Runners share links and memory, so speed is measured for one at a time.
     at_once = 1 if arguments.level == "full" else len(targets)
     with progress.working("Checking") as show, ThreadPoolExecutor(at_once) as pool:
-        reports = list(pool.map(lambda target: _check(target, arguments.level, images, show), targets))
+        reports = list(pool.map(lambda target: _check(target, arguments, images, show), targets))
     return output.emit(reports[0] if len(reports) == 1 else _merged(reports), arguments)
 
 
@@ -59,7 +65,8 @@ def _targets(arguments: argparse.Namespace) -> list[Target]:
     ]
 
 
-def _check(target: Target, level: str, images: list[str], show: Callable[[str], None]) -> Report:
+def _check(target: Target, arguments: argparse.Namespace, images: list[str], show: Callable[[str], None]) -> Report:
+    level = arguments.level
     with contextlib.ExitStack() as stack:
         if seat := target.seat:
             if os.geteuid() == 0:
@@ -69,7 +76,7 @@ def _check(target: Target, level: str, images: list[str], show: Callable[[str], 
             if not free:
                 skipped = checks.BUSY.skipped(f"{seat.name} is running a job, so its hardware was left alone.")
                 return Report([skipped], {"level": level, "cards": list(target.cards)}, inconclusive=True)
-        return session.run(target, level, images, show)
+        return by_hand.check(target, Level(level), images, show, new_baseline=arguments.new_baseline)
 
 
 def _merged(reports: list[Report]) -> Report:
@@ -77,4 +84,7 @@ def _merged(reports: list[Report]) -> Report:
     facts = {key: value for report in reports for key, value in report.facts.items()} | {"affinity_mask": None}
     for key in {"cards", "measurements"} & facts.keys():
         facts[key] = [entry for report in reports for entry in report.facts.get(key, [])]
+    if "images" in facts:
+        parts = [report.facts.get("images", {}) for report in reports]
+        facts["images"] = {name: [it for part in parts for it in part.get(name, [])] for part in parts for name in part}
     return Report(findings, facts, inconclusive=any(report.inconclusive for report in reports))

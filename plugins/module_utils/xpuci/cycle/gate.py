@@ -2,41 +2,87 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 from ..doctor.versions import stack_versions
 from ..errors import XpuciError
 from ..findings import Report, Status
 from ..hardware import pci
-from ..smoke import blame, session
+from ..health import record as health
+from ..health import requests, standing, verdict
+from ..health.record import Level
+from ..health.standing import Standing
+from ..health.verdict import Verdict
+from ..smoke import blame, checks, session
 from ..smoke.target import Target
 from . import locks
 from .runner import Runner
-from .state import Record
+from .state import LastCheck, Record
 
 # Between two passed checks. A card that needs more is broken.
 MAX_RESETS = 3
+UNCHECKED = "The check could not run, so no card is blamed:"
+
+
+def standings(runner: Runner) -> list[Standing]:
+    return standing.of(runner.cards, runner.host.waived)
+
+
+def is_open(runner: Runner) -> bool:
+    """Whether the health records let the runner listen."""
+    return all(card.is_fit for card in standings(runner))
+
+
+def refusal(runner: Runner) -> Report | None:
+    """The failures that are on record for the runner's cards, as a report."""
+    if not any(card.faults for card in standings(runner)):
+        return None
+    facts = {"cards": list(runner.cards), "versions": stack_versions(), "verdict": Verdict.FAILED}
+    return Report(standing.findings(standings(runner)), facts)
 
 
 def check(runner: Runner, record: Record) -> Report:
-    """The caller holds the seat. A runner that failed, or whose stack changed, must pass the standard level."""
-    versions = stack_versions()
-    level = "standard" if record.quarantine or versions != record.versions else "quick"
-    report = session.run(Target.of_seat(runner.host, runner.seat), level, versions=versions)
-    record.last_check = {"at": time.time(), "level": level, "status": report.status}
+    """The caller holds the seat. The report is healthy only if the health records are clear afterwards."""
+    subjects, versions = health.subjects(runner.cards), stack_versions()
+    for subject in subjects:
+        requests.take(subject)
+    before = standings(runner)
+    if unreadable := next((card.unreadable for card in before if card.unreadable), None):
+        raise XpuciError(unreadable)
+    faults = [fault for card in before for fault in card.faults]
+    # A runner that failed, or whose stack changed, must pass the standard level at least.
+    in_doubt = faults or record.quarantine or versions != record.versions
+    level = health.deepest(Level.STANDARD if in_doubt else Level.QUICK, *(card.owed for card in before))
+    images = sorted({fault.image for fault in faults if fault.image})
+    report = session.run(Target.of_seat(runner.host, runner.seat), level.value, images, versions=versions)
+    verdict.enter(report, level, subjects, runner.host.waived)
+    found = verdict.of(report)
+    if found is Verdict.PASSED and (left := refusal(runner)):
+        report, found = replace(report, findings=left.findings + report.findings), Verdict.FAILED
+    report.facts["verdict"] = found
+    record.last_check = LastCheck(time.time(), level.value, report.status)
     if report.healthy:
         record.versions, record.affinity_mask, record.resets = versions, report.facts["affinity_mask"], 0
     return report
 
 
-def reason(report: Report) -> str:
-    """The doctor's findings come first in a report, so this is the cause and not the symptom."""
-    findings = report.failures or [finding for finding in report.findings if finding.status is Status.SKIP]
-    return f"{findings[0].summary} {findings[0].remedy}".strip() if findings else "Nothing could be checked."
+def reason(runner: Runner, report: Report) -> str:
+    """Why a report that is not healthy keeps the runner offline, and the way out."""
+    on_record = [it for it in standing.findings(standings(runner)) if it.status is Status.FAIL]
+    if report.facts["verdict"] is Verdict.UNCHECKED:
+        # An image that is owed and can no longer be had has its way out only in the record.
+        findings = (report.failures or report.troubles or report.findings)[:1] + on_record[:1]
+        return " ".join([UNCHECKED, *(f"{it.summary} {it.remedy}".strip() for it in findings)])
+    # The doctor's findings come first in a report, so this is the cause and not the symptom.
+    first = (on_record or report.failures)[0]
+    return f"{first.summary} {first.remedy}".strip()
 
 
 def reset_failed_cards(runner: Runner, record: Record, report: Report, log: Callable[[str], None]) -> None:
-    failed = {finding.device for finding in report.failures} & set(runner.cards)
-    failed -= {finding.device for finding in report.failures if blame.clears_the_card(finding)}
+    # A card that reaches an image's check has just computed with the host's own driver.
+    failures = [finding for finding in verdict.failed_checks(report) if finding.id != checks.IMAGE.id]
+    failed = {finding.device for finding in failures} & set(runner.cards)
+    failed -= {finding.device for finding in failures if blame.clears_the_card(finding)}
     if not (runner.settings.reset_cards and failed and record.resets < MAX_RESETS):
         return
     from . import reset

@@ -16,6 +16,7 @@ from ..render import table
 from ..render.text import one_line
 from ..smoke.target import MASK
 from . import layout
+from .policy import Policy
 from .runner import Runner
 
 # The supervisor may first have to wait for an admin's full smoke run or for a prune.
@@ -63,8 +64,7 @@ class Door:
 
 def admit(runner: Runner) -> None:
     """Raise unless the job may run. The calling script then ends the worker, so that no step runs."""
-    policy = runner.settings.policy
-    refusal = policy.refusal(os.environ, _event()) if policy else None
+    refusal = (runner.settings.policy or Policy()).refusal(os.environ, _event())
     report = _ask(runner.name, refusal)
     if refusal:
         raise XpuciError(f"This runner's admission policy refuses the job: {refusal}.")
@@ -74,6 +74,11 @@ def admit(runner: Runner) -> None:
     print(f"Runner {runner.name}, cards: {', '.join(facts['cards']) or 'none'}")
     print("Versions: " + ", ".join(f"{part} {version}" for part, version in facts["versions"].items()))
     print(table.render(report, width=160), flush=True)
+    if facts.get("verdict") == "unchecked":
+        raise XpuciError(
+            "The runner could not check its hardware, so no step ran. No card is known to be at fault. "
+            "The runner is now offline: run the job again."
+        )
     if not report.healthy:
         raise XpuciError(
             "The runner's hardware failed its check, so no step ran. The runner is now offline: run the job again."

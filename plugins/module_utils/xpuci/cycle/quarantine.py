@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 from .. import store
@@ -10,6 +11,13 @@ from . import layout
 
 SCHEMA = 1
 FIRST_DELAY_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class _Hold:
+    reason: str = ""
+    since: float | None = None
+    baseline: dict[str, Any] | None = None
 
 
 def back_off(setbacks: int, longest: int) -> int:
@@ -23,7 +31,8 @@ def hold_host(reason: str, baseline: Mapping[str, Any] | None) -> None:
 
 
 def held_baseline() -> dict[str, Any] | None:
-    return (store.load(layout.HOLD, SCHEMA) or {}).get("baseline")
+    hold = _read_hold()
+    return hold.baseline if hold else None
 
 
 def release_host() -> bool:
@@ -35,5 +44,10 @@ def release_host() -> bool:
 
 
 def host_hold() -> str | None:
-    fields = store.load(layout.HOLD, SCHEMA)
-    return None if fields is None else str(fields.get("reason") or "No reason was given.")
+    hold = _read_hold()
+    return None if hold is None else hold.reason or "No reason was given."
+
+
+def _read_hold() -> _Hold | None:
+    remedy = "It holds the host after a failed rollback. Once `xpuci smoke` passes, lift it: `xpuci resume --force`."
+    return store.read(layout.HOLD, SCHEMA, _Hold, remedy)

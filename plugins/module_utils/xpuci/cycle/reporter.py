@@ -4,6 +4,7 @@ import os
 import socket
 import time
 
+from ..errors import CannotTellError
 from ..findings import Report
 from ..fleet import metrics
 from ..render.text import one_line
@@ -18,7 +19,12 @@ class Reporter:
     def __init__(self, name: str) -> None:
         self.name = name
         self.cards: tuple[str, ...] = ()
-        self.record = state.read_record(name)
+        # Why the stored record cannot be read. It may hold a quarantine, so it is left alone and no job is taken.
+        self.record_trouble: str | None = None
+        try:
+            self.record = state.read_record(name)
+        except CannotTellError as error:
+            self.record, self.record_trouble = state.Record(), str(error)
         self.stamp = state.configuration_stamp(name)
         self.now = state.State(Phase.STOPPED, time.time(), self.stamp)
         self._report: Report | None = None
@@ -41,15 +47,24 @@ class Reporter:
         if self.now.phase not in _PASSING:
             self._publish()
 
+    def quarantine(self, reason: str) -> None:
+        self.record.quarantine = reason
+        self.record.quarantined_at = self.record.quarantined_at or time.time()
+        self.save()
+
     def save(self) -> None:
+        if self.record_trouble:
+            return
         try:
             state.write_record(self.name, self.record)
+        except CannotTellError as error:
+            self.record_trouble = str(error)
         except OSError as error:
             # On a full disk the runner must go on, so that it can clean up and say why it is offline.
             log(f"The runner's record could not be saved: {error}")
 
     def _publish(self) -> None:
-        checked_at = (self.record.last_check or {}).get("at")
+        checked_at = self.record.last_check.at if self.record.last_check else None
         sample = metrics.RunnerSample(
             self.name,
             self.now.phase.value,
@@ -57,9 +72,9 @@ class Reporter:
             self.cards,
             self._report,
             checked_at,
-            self.record.jobs,
+            None if self.record_trouble else self.record.jobs,
             update_failed=bool(self.record.update_failure),
-            lost_contacts=self.record.lost_contacts,
+            lost_contacts=None if self.record_trouble else self.record.lost_contacts,
         )
         metrics.publish(sample)
 

@@ -7,10 +7,8 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from pathlib import Path
-from typing import Any
 
 from .. import paths, store
-from ..errors import CannotTellError
 from . import layout
 
 SCHEMA = 1
@@ -45,6 +43,13 @@ class State:
     job: str | None = None
 
 
+@dataclass(frozen=True)
+class LastCheck:
+    at: float
+    level: str
+    status: str
+
+
 @dataclass
 class Record:
     # Why the runner is offline, and since when. Only a passed check clears it.
@@ -62,7 +67,7 @@ class Record:
     outdated_version: str | None = None
     # The stack that last passed the standard level.
     versions: dict[str, str] = field(default_factory=dict)
-    last_check: dict[str, Any] | None = None
+    last_check: LastCheck | None = None
     affinity_mask: str | None = None
     jobs: dict[str, int] = field(default_factory=lambda: dict.fromkeys(JOB_RESULTS, 0))
     # Set from a job's start until it is counted, and until all that it left is gone.
@@ -72,8 +77,8 @@ class Record:
 
 def read(name: str) -> State | None:
     """Return None while the unit is stopped or between two starts."""
-    fields = store.load(layout.state(name), SCHEMA)
-    return None if fields is None else State(**{**fields, "phase": Phase(fields["phase"])})
+    remedy = f"Run `systemctl restart {layout.unit(name)}`, which waits for a running job."
+    return store.read(layout.state(name), SCHEMA, State, remedy)
 
 
 def write(name: str, state: State) -> None:
@@ -97,17 +102,16 @@ def request_rechecks(names: Sequence[str] = ()) -> None:
 
 
 def read_record(name: str) -> Record:
-    """A damaged record counts as none: that costs the job counts, and the runner must prove itself afresh."""
-    try:
-        record = Record(**(store.load(layout.record(name), SCHEMA) or {}))
-        # An older release may have counted fewer kinds of result.
-        record.jobs = dict.fromkeys(JOB_RESULTS, 0) | record.jobs
-    except (CannotTellError, TypeError):
-        return Record()
+    remedy = "Repair or delete it. Without it the runner counts its jobs from 0, and must pass the standard level."
+    record = store.read(layout.record(name), SCHEMA, Record, remedy) or Record()
+    # An older release may have counted fewer kinds of result.
+    record.jobs = dict.fromkeys(JOB_RESULTS, 0) | record.jobs
     return record
 
 
 def write_record(name: str, record: Record) -> None:
+    """Raises CannotTellError, and writes nothing, if the stored record is damaged or a later release's."""
+    read_record(name)
     store.save(layout.record(name), SCHEMA, asdict(record))
 
 

@@ -1,17 +1,20 @@
 """What each of the host's runners is doing, as a report."""
 
 import time
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from .. import config, process
 from ..doctor.versions import stack_versions
 from ..errors import CannotTellError
-from ..findings import Check, Finding, Report
-from . import drain, layout, self_update, state
+from ..findings import Check, Finding, Report, Status
+from ..health import standing
+from ..health.standing import Standing
+from . import drain, layout, quarantine, self_update, state
 from .state import Phase
 
 STATE = Check("runner.state", "The runner listens or has a job. Drained or on its way is a warning; offline fails.")
+WAIVED = Check("runner.waived", "Lists the checks that smoke_waived_checks keeps from running. It is always skipped.")
 
 ONLINE = (Phase.LISTENING, Phase.BUSY, Phase.CLEANING)
 _OFFLINE = (Phase.QUARANTINED, Phase.RETRYING, Phase.STOPPED)
@@ -22,25 +25,39 @@ _EXPIRY = "GitHub drops a runner after 14 days offline; site.yml then needs a cr
 def read(names: list[str] | None = None) -> Report:
     if (host := config.load()) is None:
         raise CannotTellError("This host has no runners, because site.yml has not set it up.")
-    runners = [_describe(host, seat) for seat in host.seats if names is None or seat.name in names]
+    seats = [seat for seat in host.seats if names is None or seat.name in names]
+    standings = [standing.of(host.cards_of(seat), host.waived) for seat in seats]
+    runners = [_describe(host, seat, cards) for seat, cards in zip(seats, standings, strict=True)]
+    findings = [_with_expiry(_judge(runner), runner) for runner in runners]
+    findings += dict.fromkeys(finding for cards in standings for finding in standing.findings(cards))
+    if host.waived:
+        findings.append(WAIVED.skipped(f"smoke_waived_checks waives {', '.join(host.waived)}."))
     facts = {"profile": host.profile, "cards": list(host.cards), "versions": stack_versions(), "runners": runners}
-    return Report([_with_expiry(_judge(runner), runner) for runner in runners], facts)
+    return Report(findings, facts | {"waived": list(host.waived)})
 
 
-def _describe(host: config.HostConfig, seat: config.Seat) -> dict[str, Any]:
-    now, record = state.read(seat.name), state.read_record(seat.name)
+def _describe(host: config.HostConfig, seat: config.Seat, cards: list[Standing]) -> dict[str, Any]:
+    now = state.read(seat.name)
+    try:
+        record = state.read_record(seat.name)
+    except CannotTellError as error:
+        record = state.Record(quarantine=str(error))
+    # The supervisor may not have seen these yet, or may be busy with a job or stopped.
+    failures = [f"{it.summary} {it.remedy}" for it in standing.findings(cards) if it.status is Status.FAIL]
+    reasons = [now.reason if now else "", quarantine.host_hold(), *failures, record.quarantine, record.update_failure]
     return {
         "name": seat.name,
         "user": seat.user,
         "cards": list(host.cards_of(seat)),
         "state": (now.phase if now else _phase_of_unit(seat.name)).value,
         "since": now.since if now else None,
-        "reason": (now.reason if now else "") or record.quarantine or record.update_failure or "",
+        "reason": next(filter(None, reasons), ""),
         "update_failure": record.update_failure,
         "quarantined_at": record.quarantined_at,
         "job": now.job if now else None,
         "drains": [entry.to_json() for entry in drain.covering(seat.name)],
-        "last_check": record.last_check,
+        "last_check": asdict(record.last_check) if record.last_check else None,
+        "owed": {card.subject: card.owed.value for card in cards if card.owed},
         "jobs": record.jobs,
     }
 

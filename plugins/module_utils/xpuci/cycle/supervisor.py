@@ -2,17 +2,16 @@
 
 import contextlib
 import signal
-import threading
 import time
 from collections.abc import Callable
 
 from ..errors import XpuciError
 from ..findings import Report
+from ..health import requests
 from ..runner import records, upkeep
 from . import (
     after_job,
     cdi,
-    containers,
     disk,
     drain,
     gate,
@@ -25,15 +24,20 @@ from . import (
     state,
     workspace,
 )
+from .checkpoint import Checkpoint
 from .hook_watch import HookWatch
 from .listener import UPDATE_EXITS, Listener
-from .reporter import Reporter, log, notify
+from .readiness import NotReadyError, Readiness
+from .reporter import Reporter, log
 from .runner import Runner
 from .state import Phase
+from .stop_timeout import StopTimeout
 from .transcript import RAISE_VERSION
 
 _POLL_SECONDS = 0.2
 _LONGEST_BACK_OFF = 300
+# Looking whether Docker or room on the disk is back loads no card.
+_LONGEST_BACK_OFF_UNTIL_READY = 15
 # A listener that has lasted this long has proven its registration and its version.
 _STEADY_SECONDS = 60
 # New releases of the runner are looked for only between two listeners.
@@ -41,17 +45,24 @@ _LONGEST_IDLE_SECONDS = 24 * 3600
 
 
 class Supervisor:
+    # Both are there once the runner's configuration has been read.
+    _readiness: Readiness
+    _checkpoint: Checkpoint
+
     def __init__(self, name: str) -> None:
         self._name = name
         self._reporter = Reporter(name)
         self._record = self._reporter.record
         self._stopping = False
         self._refused = self._admitted = False
-        self._hook_stamp = ""
         self._listener: Listener | None = None
-        self._checked_at = 0.0
+        self._stop_timeout = StopTimeout(name, self._has_job)
 
     def run(self) -> None:
+        with self._stop_timeout:
+            self._run()
+
+    def _run(self) -> None:
         signal.signal(signal.SIGTERM, self._stop_after_job)
         self._reporter.enter(Phase.STARTING)
         try:
@@ -60,9 +71,9 @@ class Supervisor:
         except _ListenerError as error:
             self._sit_out(Phase.RETRYING, str(error))
         except (XpuciError, OSError) as error:
-            self._record.quarantine = str(error)
-            self._record.quarantined_at = self._record.quarantined_at or time.time()
-            self._sit_out(Phase.QUARANTINED, str(error))
+            self._reporter.quarantine(str(error))
+            longest = _LONGEST_BACK_OFF_UNTIL_READY if isinstance(error, NotReadyError) else _LONGEST_BACK_OFF
+            self._sit_out(Phase.QUARANTINED, str(error), longest)
         if self._stopping:
             self._reporter.enter(Phase.STOPPED)
 
@@ -76,49 +87,36 @@ class Supervisor:
                 return None
             raise
         self._reporter.cards = runner.cards
+        self._readiness, self._checkpoint = Readiness(runner), Checkpoint(runner, self._reporter)
         after_job.clean_up(self._reporter, runner)
         self._reporter.enter(Phase.CHECKING)
         if self._wait_while_barred():
             return None
+        if self._reporter.record_trouble:
+            raise XpuciError(self._reporter.record_trouble)
         workspace.reclaim(runner.folder, runner.account.pw_uid, runner.account.pw_gid)
         disk.make_room(runner, log)
-        disk.require_room(runner)
-        if runner.host.docker:
-            containers.require_engine()
-        self._hook_stamp = hook_watch.rehearse(runner)
-        with locks.seat(self._name):
-            report = self._check(runner)
-            if not report.healthy:
-                gate.reset_failed_cards(runner, self._record, report, log)
-                raise XpuciError(gate.reason(report))
-        if self._record.quarantine:
-            log("The runner is healthy again.")
-            self._record.quarantine = self._record.quarantined_at = None
-            self._record.setbacks = 0
-            self._reporter.save()
+        self._readiness.require()
+        requests.open_folder()
+        self._checkpoint.before_listening()
         cdi.publish(self._name, runner.cards)
-        return None if self._should_leave() else runner
+        return None if self._should_leave(runner) else runner
 
     def _serve(self, runner: Runner) -> None:
         with hook.Door(self._name, runner.account.pw_uid) as door, contextlib.ExitStack() as job_locks:
             record = records.load(self._name)
             registration = record.registration if record else None
             listener = self._listener = self._start_listener(runner, record)
-            with HookWatch(runner, listener, self._hook_stamp) as watch:
+            with HookWatch(runner, listener, self._readiness.hook_stamp) as watch:
                 dismissed = self._attend(runner, listener, door, watch, job_locks)
-            said = listener.said
-            if said.rejected and registration:
-                self._record.rejected_id = registration.id
-            had_job = self._record.job_uncounted
+            said, had_job = listener.said, self._record.job_uncounted
             unadmitted = not self._admitted and (watch.ended_a_job or said.result == "succeeded")
-            after_job.count(self._reporter, "unadmitted" if unadmitted else "refused" if self._refused else said.result)
-            if listener.exit_code in UPDATE_EXITS:
-                self._reporter.enter(Phase.UPDATING)
-                self_update.await_script(runner, self._record, said)
-            elif not listener.download_was_stopped:
-                self_update.note(self._record, said)
-            self._reporter.save()
-            after_job.clean_up(self._reporter, runner)
+            try:
+                if said.rejected and registration:
+                    self._record.rejected_id = registration.id
+                self._note_ending(runner, listener, unadmitted)
+            finally:
+                after_job.clean_up(self._reporter, runner)
         if unadmitted:
             raise XpuciError(watch.trouble or hook_watch.NOT_ADMITTED)
         if dismissed and said.lost_contact:
@@ -129,6 +127,16 @@ class Supervisor:
             raise _ListenerError(self._record.update_failure)
         if not (dismissed or (had_job and said.result)):
             _require_good_exit(listener, ephemeral=bool(registration and registration.ephemeral))
+
+    def _note_ending(self, runner: Runner, listener: Listener, unadmitted: bool) -> None:
+        said = listener.said
+        after_job.count(self._reporter, "unadmitted" if unadmitted else "refused" if self._refused else said.result)
+        if listener.exit_code in UPDATE_EXITS:
+            self._reporter.enter(Phase.UPDATING)
+            self_update.await_script(runner, self._record, said)
+        elif not listener.download_was_stopped:
+            self_update.note(self._record, said)
+        self._reporter.save()
 
     def _attend(
         self,
@@ -147,9 +155,9 @@ class Supervisor:
             if knocked:
                 door.answer(lambda refusal: self._admit(runner, watch, refusal))
             if not self._record.job_uncounted:
-                self._tend_idle(runner, listener)
+                self._tend_idle(listener)
                 newly_outdated = bool(self._record.update_failure) and not was_outdated
-                if watch.trouble or newly_outdated or self._needs_restart(listener):
+                if watch.trouble or newly_outdated or self._needs_restart(runner, listener):
                     # An update that fails again and again must not hold up the drain that site.yml needs to mend it.
                     dismissed = listener.dismiss(even_if_downloading=bool(self._record.update_failure))
         listener.follow(0)
@@ -167,7 +175,7 @@ class Supervisor:
         except XpuciError as error:
             raise _ListenerError(str(error)) from error
 
-    def _tend_idle(self, runner: Runner, listener: Listener) -> None:
+    def _tend_idle(self, listener: Listener) -> None:
         said = listener.said
         if self_update.note(self._record, said):
             self._reporter.save()
@@ -175,21 +183,24 @@ class Supervisor:
             self._reporter.enter(Phase.UPDATING, self._record.update_failure or "")
         elif said.listened and not said.trouble:
             self._reporter.enter(Phase.LISTENING, self._record.update_failure or "")
+            # A runner that is registered again keeps its id, so an old rejection would outlive its cause.
+            if self._record.rejected_id is not None:
+                self._record.rejected_id = None
+                self._reporter.save()
             if time.time() - self._reporter.now.since > _STEADY_SECONDS:
                 self._record.setbacks = 0
         else:
             self._reporter.enter(Phase.CONNECTING, listener.connection_trouble)
-        if not self._record.quarantine and time.monotonic() - self._checked_at > runner.settings.idle_check_seconds:
-            with locks.seat(self._name, wait=False) as free:
-                if free:
-                    self._recheck(runner)
+        self._checkpoint.while_idle()
 
-    def _needs_restart(self, listener: Listener) -> bool:
+    def _needs_restart(self, runner: Runner, listener: Listener) -> bool:
         # Another runner's card may have dropped out, and so renumbered ours.
         renumbered = self._record.affinity_mask != listener.mask
         # Only a new listener says when GitHub is back. The old one rests 15 s after its complaint, with no poll open.
         stale = listener.said.lost_contact or listener.age > _LONGEST_IDLE_SECONDS
-        return bool(self._record.quarantine or renumbered or stale or self._should_leave())
+        if not self._record.quarantine and (obstacle := self._readiness.obstacle()):
+            self._reporter.quarantine(obstacle)
+        return bool(self._record.quarantine or renumbered or stale or self._should_leave(runner))
 
     def _begin_job(self, job: str, held: contextlib.ExitStack) -> None:
         self._record.job_uncounted, self._record.job_started_at = True, time.time()
@@ -200,32 +211,17 @@ class Supervisor:
         self._reporter.enter(Phase.BUSY, job=job)
 
     def _admit(self, runner: Runner, watch: HookWatch, refusal: str | None) -> Report | None:
+        after_job.begin(runner)
         self._refused = True
         if refusal:
             log(f"Refused a job: {refusal}.")
             return None
-        report = self._recheck(runner)
+        if trouble := self._readiness.await_docker():
+            log(trouble)
+        report = self._checkpoint.for_job()
         if report and report.healthy:
             self._refused, self._admitted = False, True
             watch.stand_down()
-        return report
-
-    def _recheck(self, runner: Runner) -> Report | None:
-        """Raises nothing: the listener is running, and must be sent away in good order."""
-        try:
-            report = self._check(runner)
-            reason = None if report.healthy else gate.reason(report)
-        except (XpuciError, OSError) as error:
-            report, reason = None, f"The hardware could not be checked: {error}"
-        if reason:
-            self._record.quarantine, self._record.quarantined_at = reason, time.time()
-            self._reporter.save()
-        return report
-
-    def _check(self, runner: Runner) -> Report:
-        report = gate.check(runner, self._record)
-        self._checked_at = time.monotonic()
-        self._reporter.checked(report)
         return report
 
     def _wait_while_barred(self) -> bool:
@@ -242,20 +238,20 @@ class Supervisor:
             self._wait_while(is_barred)
         return barred
 
-    def _sit_out(self, phase: Phase, reason: str) -> None:
+    def _sit_out(self, phase: Phase, reason: str, longest: int = _LONGEST_BACK_OFF) -> None:
         self._record.setbacks += 1
         self._reporter.save()
         self._reporter.enter(phase, reason)
-        until = time.monotonic() + quarantine.back_off(self._record.setbacks, _LONGEST_BACK_OFF)
+        until = time.monotonic() + quarantine.back_off(self._record.setbacks, longest)
         self._wait_while(lambda: time.monotonic() < until and not layout.recheck(self._name).exists())
 
     def _wait_while(self, condition: Callable[[], bool]) -> None:
         while not self._stopping and condition():
             time.sleep(_POLL_SECONDS)
 
-    def _should_leave(self) -> bool:
+    def _should_leave(self, runner: Runner) -> bool:
         try:
-            barred = bool(drain.obstacles([self._name]))
+            barred = bool(drain.obstacles([self._name]) or self._reporter.record_trouble) or not gate.is_open(runner)
         except XpuciError:
             # The next start reports the damaged file. Raising here could cost a job that is just arriving.
             barred = True
@@ -263,15 +259,11 @@ class Supervisor:
 
     def _stop_after_job(self, *_: object) -> None:
         self._stopping = True
-        threading.Thread(target=self._hold_off_systemd, daemon=True).start()
+        self._stop_timeout.hold_off()
 
-    def _hold_off_systemd(self) -> None:
-        """In a thread, because a job's check, its wait for a lock or its clean-up may each outlast the stop timeout."""
-        while True:
-            job_is_coming = self._listener is not None and self._listener.was_fetching
-            if job_is_coming or self._record.job_started_at or self._reporter.now.phase is Phase.UPDATING:
-                notify("EXTEND_TIMEOUT_USEC=90000000")
-            time.sleep(5)
+    def _has_job(self) -> bool:
+        job_is_coming = self._listener is not None and self._listener.was_fetching
+        return bool(job_is_coming or self._record.job_started_at or self._reporter.now.phase is Phase.UPDATING)
 
 
 def _require_good_exit(listener: Listener, ephemeral: bool) -> None:

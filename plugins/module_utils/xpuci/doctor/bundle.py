@@ -3,17 +3,19 @@
 import io
 import tarfile
 import time
+from collections.abc import Sequence
 from pathlib import Path
 
+from ..findings import Finding
 from .probe import snapshot
 from .tree import Tree
 
 FOLDER = "xpuci-bundle"
 
 
-def write(root: Path, path: Path) -> None:
+def write(root: Path, path: Path, job_cycle: Sequence[Finding] = ()) -> None:
     tree = Tree(root)
-    snapshot.take(tree, None, None, None, None)
+    snapshot.take(tree, None, None, None, None, job_cycle)
     with tarfile.open(path, "x:gz") as archive:
 
         def add(name: str, kind: bytes, content: bytes = b"", target: str = "") -> None:

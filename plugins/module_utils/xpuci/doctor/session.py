@@ -1,9 +1,10 @@
 """One doctor's visit: read the host once, then run every check on what was read."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from ..config import HostConfig
-from ..findings import Report
+from ..findings import Finding, Report
 from .checks import access, cards, environment, stack, system
 from .probe import snapshot
 from .tree import Tree
@@ -17,8 +18,10 @@ def examine(
     runner: str | None = None,
     user: str | None = None,
     expect_gpus: int | None = None,
+    job_cycle: Sequence[Finding] = (),
 ) -> Report:
-    seen = snapshot.take(Tree(root), host, runner, expect_gpus, user)
+    """`job_cycle` is what the job cycle of a live host says about its runners and disks."""
+    seen = snapshot.take(Tree(root), host, runner, expect_gpus, user, job_cycle)
     findings = list(cards.judge(seen))
     # A capture with no bus, such as a container's, may still show a faulty stack.
     if seen.gpus or seen.bus is None:

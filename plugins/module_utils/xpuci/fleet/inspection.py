@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 
+from ..cycle.status import STATE
 from ..findings import Report
+from ..health.standing import VERDICT
 from ..provision import tool
 from ..smoke.checks import BUSY
 
@@ -10,8 +12,7 @@ from ..smoke.checks import BUSY
 def smoke(level: str, images: Sequence[str]) -> Report:
     """A runner with a job passed its check when the job began, so leaving it alone is no reason for doubt."""
     report = tool.report(["smoke", "--level", level, *(f"--image={image}" for image in images)])
-    skipped = {finding.id for finding in report.findings if finding.status == "skip"}
-    if BUSY.id in skipped and not skipped & {"smoke.build", "xpuci.error"}:
+    if any(finding.id == BUSY.id for finding in report.findings) and not report.troubles:
         passed = [BUSY.passed(it.summary) if it.id == BUSY.id else it for it in report.findings]
         return Report(passed, report.facts)
     return report
@@ -19,6 +20,11 @@ def smoke(level: str, images: Sequence[str]) -> Report:
 
 def whole(level: str | None, images: Sequence[str]) -> Report:
     """Status and doctor and, at a `level`, smoke. The facts are those of the status."""
-    reports = [tool.report(["doctor"]), *([smoke(level, images)] if level else []), tool.report(["status"])]
+    # The smoke run goes first, because the other two report its verdict.
+    checked = [smoke(level, images)] if level else []
+    doctor, status = tool.report(["doctor"]), tool.report(["status"])
+    # The doctor repeats what the status said a moment earlier.
+    doctor.findings = [finding for finding in doctor.findings if finding.id not in (STATE.id, VERDICT.id)]
+    reports = [doctor, *checked, status]
     findings = list(dict.fromkeys(finding for report in reports for finding in report.findings))
     return Report(findings, reports[-1].facts, inconclusive=any(report.inconclusive for report in reports))

@@ -5,28 +5,32 @@ from __future__ import annotations
 import contextlib
 import fcntl
 import sys
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
 
-from .. import __version__, paths, store
+from .. import __version__, config, paths, store
 from ..doctor.versions import stack_versions
 from ..errors import CannotTellError
 from ..findings import Report
+from ..health import record, standing, verdict
+from ..health.verdict import Verdict
 from ..render.text import one_line
 
 FOLDER = paths.STATE_DIR / "metrics"
 SCHEMA = 1
 MAX_LABEL_LENGTH = 200
+# A metric's name, its labels and its value.
+_Sample = tuple[str, dict[str, str], float]
 
 _METRICS = {
     "xpuci_runner_state": ("gauge", "1 for the state that the runner is in."),
     "xpuci_runner_reason_info": ("gauge", "Why the runner is in its state, if it has a reason."),
-    "xpuci_runner_healthy": ("gauge", "1 if the runner's last hardware check passed."),
+    "xpuci_runner_healthy": ("gauge", "1 if the runner's last hardware check passed, and it is not quarantined."),
     "xpuci_runner_update_failed": ("gauge", "1 if the runner could not update itself, and still has that version."),
-    "xpuci_card_healthy": ("gauge", "1 if the last hardware check found the card fit for jobs."),
-    "xpuci_check_failed": ("gauge", "1 for each finding that failed in the last hardware check."),
+    "xpuci_card_healthy": ("gauge", "1 if the card has no failed check that keeps it from jobs."),
+    "xpuci_check_failed": ("gauge", "1 for each finding that failed, and has not passed since."),
+    "xpuci_check_could_not_run": ("gauge", "1 if the runner's last hardware check could not run. No card is blamed."),
     "xpuci_last_check_timestamp_seconds": ("gauge", "When the runner's hardware was last checked."),
     "xpuci_jobs_total": ("counter", "Jobs that the runner has finished, by result."),
     "xpuci_lost_contact_total": ("counter", "Listeners that were started afresh because their polls of GitHub failed."),
@@ -49,34 +53,72 @@ class RunnerSample:
     lost_contacts: int | None = None
 
 
-def publish(sample: RunnerSample, folder: Path = FOLDER) -> None:
-    with _best_effort(), _runners(folder) as runners:
-        entry = runners.setdefault(sample.name, {})
-        entry.update(state=sample.state, reason=sample.reason, cards=list(sample.cards))
+@dataclass
+class _Entry:
+    """What a runner last published. The verdict on its cards is not kept here, but read from their records."""
+
+    state: str
+    reason: str = ""
+    cards: list[str] = field(default_factory=list)
+    # Of the last check.
+    healthy: bool | None = None
+    could_not_run: bool = False
+    failures: list[list[str]] = field(default_factory=list)
+    checked_at: float | None = None
+    jobs: dict[str, int] = field(default_factory=dict)
+    update_failed: bool | None = None
+    lost_contacts: int | None = None
+
+    def __post_init__(self) -> None:
+        if any(len(failure) != 2 for failure in self.failures):
+            raise ValueError("a failure is not a check and a card")
+
+    def note(self, report: Report) -> None:
+        self.healthy = report.healthy
+        self.could_not_run = report.facts.get("verdict", verdict.of(report)) is Verdict.UNCHECKED
+        failures = [] if self.could_not_run else report.failures
+        self.failures = [[it.id, it.device or ""] for it in failures if it.id != standing.VERDICT.id]
+
+
+@dataclass
+class _Entries:
+    runners: dict[str, _Entry] = field(default_factory=dict)
+
+
+def publish(sample: RunnerSample, folder: Path | None = None) -> None:
+    with _best_effort(), _runners(folder or FOLDER) as runners:
+        entry = runners.setdefault(sample.name, _Entry(sample.state))
+        entry.state, entry.reason, entry.cards = sample.state, sample.reason, list(sample.cards)
         if sample.report is not None:
-            entry["healthy"] = sample.report.healthy
-            entry["failures"] = [[finding.id, finding.device or ""] for finding in sample.report.failures]
+            entry.note(sample.report)
         if sample.checked_at is not None:
-            entry["checked_at"] = sample.checked_at
+            entry.checked_at = sample.checked_at
         if sample.jobs is not None:
-            entry["jobs"] = dict(sample.jobs)
+            entry.jobs = dict(sample.jobs)
         if sample.update_failed is not None:
-            entry["update_failed"] = sample.update_failed
+            entry.update_failed = sample.update_failed
         if sample.lost_contacts is not None:
-            entry["lost_contacts"] = sample.lost_contacts
+            entry.lost_contacts = sample.lost_contacts
 
 
-def forget(name: str, folder: Path = FOLDER) -> None:
-    if folder.is_dir():
-        with _best_effort(), _runners(folder) as runners:
+def checked_by_hand(name: str, report: Report) -> None:
+    """The runner may be drained or stopped, and then publishes nothing itself."""
+    with _best_effort(), _runners(FOLDER) as runners:
+        if name in runners:
+            runners[name].note(report)
+
+
+def forget(name: str) -> None:
+    if FOLDER.is_dir():
+        with _best_effort(), _runners(FOLDER) as runners:
             runners.pop(name, None)
 
 
-def render(runners: Mapping[str, Mapping[str, Any]], versions: Mapping[str, str]) -> str:
+def render(runners: Mapping[str, _Entry], versions: Mapping[str, str], waived: Collection[str]) -> str:
     # Keyed by labels, because the collector drops a whole file that has one series twice.
     series: dict[str, dict[str, float]] = {name: {} for name in _METRICS}
     for runner, entry in sorted(runners.items()):
-        for name, labels, value in _samples(entry):
+        for name, labels, value in _samples(entry, waived):
             series[name][_labels({"runner": runner, **labels})] = value
     for part, version in versions.items():
         series["xpuci_version_info"][_labels({"part": part, "version": version})] = 1
@@ -88,27 +130,37 @@ def render(runners: Mapping[str, Mapping[str, Any]], versions: Mapping[str, str]
     return "".join(f"{line}\n" for line in lines)
 
 
-def _samples(entry: Mapping[str, Any]) -> Iterator[tuple[str, dict[str, str], float]]:
+def _samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
     # The reason is a series of its own: rewording it must not restart an alert's timer.
-    yield "xpuci_runner_state", {"state": entry["state"]}, 1
-    if entry["reason"]:
-        yield "xpuci_runner_reason_info", {"reason": entry["reason"]}, 1
-    if "healthy" in entry:
-        yield "xpuci_runner_healthy", {}, entry["healthy"]
-        blamed = {card for _, card in entry["failures"]} & set(entry["cards"])
-        for card in entry["cards"]:
-            # A failure that names no card, such as a missing loader, makes all of them unfit.
-            yield "xpuci_card_healthy", {"card": card}, entry["healthy"] or (bool(blamed) and card not in blamed)
-        for check, card in entry["failures"]:
-            yield "xpuci_check_failed", {"check": check, "card": card}, 1
-    if "update_failed" in entry:
-        yield "xpuci_runner_update_failed", {}, entry["update_failed"]
-    if "lost_contacts" in entry:
-        yield "xpuci_lost_contact_total", {}, entry["lost_contacts"]
-    if "checked_at" in entry:
-        yield "xpuci_last_check_timestamp_seconds", {}, entry["checked_at"]
-    for result, count in sorted(entry.get("jobs", {}).items()):
+    yield "xpuci_runner_state", {"state": entry.state}, 1
+    if entry.reason:
+        yield "xpuci_runner_reason_info", {"reason": entry.reason}, 1
+    yield from _health_samples(entry, waived)
+    if entry.update_failed is not None:
+        yield "xpuci_runner_update_failed", {}, entry.update_failed
+    if entry.lost_contacts is not None:
+        yield "xpuci_lost_contact_total", {}, entry.lost_contacts
+    if entry.checked_at is not None:
+        yield "xpuci_last_check_timestamp_seconds", {}, entry.checked_at
+    for result, count in sorted(entry.jobs.items()):
         yield "xpuci_jobs_total", {"result": result}, count
+
+
+def _health_samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
+    standings = standing.of(entry.cards, waived)
+    is_fit = all(card.is_fit for card in standings)
+    if entry.healthy is None and is_fit:
+        return
+    yield "xpuci_runner_healthy", {}, bool(entry.healthy) and is_fit and entry.state != "quarantined"
+    yield "xpuci_check_could_not_run", {}, entry.could_not_run
+    for check, address in entry.failures:
+        yield "xpuci_check_failed", {"check": check, "card": address}, 1
+    for card in standings:
+        address = "" if card.subject == record.CPU else card.subject
+        if address and not card.unreadable:
+            yield "xpuci_card_healthy", {"card": address}, not card.faults
+        for fault in card.faults:
+            yield "xpuci_check_failed", {"check": fault.check, "card": address}, 1
 
 
 def _labels(labels: Mapping[str, str]) -> str:
@@ -119,22 +171,36 @@ def _labels(labels: Mapping[str, str]) -> str:
 
 
 @contextlib.contextmanager
-def _runners(folder: Path) -> Iterator[dict[str, Any]]:
+def _runners(folder: Path) -> Iterator[dict[str, _Entry]]:
     """Yield every runner's last sample, then write them out. The host's runners take turns."""
     store.make_directory(folder)
     # Only root may open the lock, so no job can hold it.
     (folder / "lock").touch(0o600)
     with (folder / "lock").open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
-            runners = (store.load(folder / "runners.json", SCHEMA) or {}).get("runners", {})
-        except CannotTellError:
-            # Each runner publishes its own again at its next check.
-            runners = {}
-        yield runners
-        store.save(folder / "runners.json", SCHEMA, {"runners": runners})
-        text = render(runners, {**stack_versions(), "xpuci": __version__})
+        entries = _read_entries(folder / "runners.json")
+        yield entries.runners
+        store.save(folder / "runners.json", SCHEMA, asdict(entries))
+        text = render(entries.runners, {**stack_versions(), "xpuci": __version__}, _waived())
         store.write_atomically(folder / "xpuci.prom", text.encode())
+
+
+def _read_entries(path: Path) -> _Entries:
+    try:
+        return store.read(path, SCHEMA, _Entries, "") or _Entries()
+    except store.LaterSchemaError:
+        raise
+    except CannotTellError:
+        # It holds nothing of its own: each runner publishes again at its next check.
+        print(f"xpuci: {path} could not be read, and is written afresh.", file=sys.stderr)
+        return _Entries()
+
+
+def _waived() -> tuple[str, ...]:
+    # A damaged host.json is the very reason that a runner may have to publish.
+    with contextlib.suppress(CannotTellError):
+        return (config.load() or config.HostConfig()).waived
+    return ()
 
 
 @contextlib.contextmanager
@@ -142,5 +208,5 @@ def _best_effort() -> Iterator[None]:
     """A full disk must not stop a runner. The alert on the last check's age shows that the file is stale."""
     try:
         yield
-    except OSError as error:
+    except (OSError, store.LaterSchemaError) as error:
         print(f"xpuci: The metrics could not be written: {error}", file=sys.stderr)

@@ -28,8 +28,8 @@ def verdict(report: Report) -> str:
 
 
 def problems(report: Report) -> list[Finding]:
-    """Failures first, then warnings."""
-    return report.failures + [finding for finding in report.findings if finding.status is Status.WARN]
+    """Failures first, then checks that could not run, then warnings."""
+    return report.failures + report.troubles + [finding for finding in report.findings if finding.status is Status.WARN]
 
 
 def columns(rows: Sequence[Sequence[str]]) -> list[str]:

@@ -20,5 +20,5 @@ HARDWARE_REMEDY = (
     "Read `xpuci doctor` and the kernel log. If the driver changed lately, run playbooks/rollback.yml. "
     "Otherwise power-cycle the host, and replace the card if that does not help."
 )
-# What smoke_waived_checks may list: the checks of things that some jobs never use.
-WAIVABLE = (PEER,)
+# What smoke_waived_checks may list: the checks of things that some jobs never use. On the CPU, SYCL always runs.
+WAIVABLE = (PEER, SYCL, MEMORY, SPEED)

@@ -10,7 +10,7 @@ READABLE = Check("host.readable", "The files that the doctor needs can be read, 
 AMX = Check("host.amx", "The CPU offers AMX, where the host's profile requires it.")
 REBOOT = Check("host.reboot", "No installed kernel, driver or firmware waits for a reboot.")
 DOCKER = Check("host.docker", "The Docker engine answers.")
-DISK = Check("host.disk", "The disks under /, the runners and Docker have room.")
+DISK = Check("host.disk", "The disks have room: on a host with runners, as much as their job cycle asks for.")
 CLOCK = Check("host.clock", "The clock is synchronised. GitHub refuses a runner whose clock is five minutes off.")
 
 _GIB = 1 << 30
@@ -24,9 +24,11 @@ def judge(host: Snapshot) -> Iterator[Finding]:
     yield _amx(host)
     yield _reboot(host.reboot_reasons)
     yield _docker(host.observed.docker)
-    yield from [_disk(path, *space) for path, space in host.observed.disks.items()] or [
-        DISK.skipped("No disk is shown.")
-    ]
+    yield from host.observed.job_cycle
+    if not any(finding.id == DISK.id for finding in host.observed.job_cycle):
+        yield from [_disk(path, *space) for path, space in host.observed.disks.items()] or [
+            DISK.skipped("No disk is shown.")
+        ]
     yield _clock(host.observed.clock_synchronised)
 
 

@@ -17,9 +17,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ... import docker_storage, process
+from ... import docker_storage, process, shapes
 from ...config import HostConfig
 from ...errors import CannotTellError
+from ...findings import Finding
 from ..tree import Tree
 from . import users
 
@@ -63,6 +64,8 @@ class Observed:
     kernel_peer_to_peer: bool | None = None
     # Paths that may exist, and could not be read.
     unreadable: list[str] = field(default_factory=list)
+    # The job cycle's own word on its runners and disks.
+    job_cycle: list[Finding] = field(default_factory=list)
 
     def dumps(self) -> str:
         return json.dumps({"schema": SCHEMA, **asdict(self)}, indent=2)
@@ -105,6 +108,7 @@ def _load(fields: dict[str, Any]) -> Observed:
         kernel_takes={address: bool(takes) for address, takes in fields.get("kernel_takes", {}).items()},
         kernel_peer_to_peer=optional(bool, fields.get("kernel_peer_to_peer")),
         unreadable=[str(path) for path in fields.get("unreadable", ())],
+        job_cycle=[shapes.build(Finding, entry) for entry in fields.get("job_cycle", ())],
     )
 
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from ... import config, paths
 from ...config import HostConfig, Seat
 from ...errors import CannotTellError, UsageError
+from ...findings import Finding
 from ...hardware.kernel import Kernel
 from ...hardware.models import Family
 from ..tree import Tree, lines_like
@@ -61,13 +62,19 @@ class Snapshot:
 
 
 def take(
-    tree: Tree, host: HostConfig | None, runner: str | None, expect_gpus: int | None, user: str | None
+    tree: Tree,
+    host: HostConfig | None,
+    runner: str | None,
+    expect_gpus: int | None,
+    user: str | None,
+    job_cycle: Sequence[Finding] = (),
 ) -> Snapshot:
     host = _host_config(tree, host)
     seen = observed.read(tree, host)
     tree.whole = seen.whole
     expect_gpus = seen.expect_gpus if expect_gpus is None else expect_gpus
     seen = replace(seen, runner=runner or seen.runner, user=user or seen.user, expect_gpus=expect_gpus)
+    seen = replace(seen, job_cycle=list(job_cycle) or seen.job_cycle)
     tree.unreadable.update(seen.unreadable)
     if seen.runner and host is None:
         raise UsageError("This host has no runners, because site.yml has not set it up. Leave out --runner.")

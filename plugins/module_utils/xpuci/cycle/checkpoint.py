@@ -1,0 +1,64 @@
+"""When a runner's cards are checked, and what follows: before it listens, while it is idle, and as a job arrives."""
+
+import time
+
+from ..errors import XpuciError
+from ..findings import Report
+from . import gate, locks
+from .reporter import Reporter, log
+from .runner import Runner
+
+
+class Checkpoint:
+    def __init__(self, runner: Runner, reporter: Reporter) -> None:
+        self._runner, self._reporter, self._record = runner, reporter, reporter.record
+        self._checked_at = 0.0
+
+    def before_listening(self) -> None:
+        """Raise unless the cards are fit for a job."""
+        runner, record = self._runner, self._record
+        if not record.quarantine and (refusal := gate.refusal(runner)):
+            # Someone else's check has just failed. The runner says so, and waits before it loads the cards again.
+            raise XpuciError(gate.reason(runner, refusal))
+        with locks.seat(runner.name):
+            report = self._check()
+            if not report.healthy:
+                gate.reset_failed_cards(runner, record, report, log)
+                raise XpuciError(gate.reason(runner, report))
+        if record.quarantine:
+            log("The runner is healthy again.")
+            record.quarantine = record.quarantined_at = None
+            record.setbacks = 0
+            self._reporter.save()
+
+    def while_idle(self) -> None:
+        is_due = time.monotonic() - self._checked_at > self._runner.settings.idle_check_seconds
+        if is_due and not self._record.quarantine:
+            with locks.seat(self._runner.name, wait=False) as free:
+                # A level that is owed may take minutes, so the listener leaves for it first.
+                if free and gate.is_open(self._runner):
+                    self._recheck()
+
+    def for_job(self) -> Report | None:
+        """The caller holds the seat. Return None if the check could not even report."""
+        if refusal := gate.refusal(self._runner):
+            self._reporter.quarantine(gate.reason(self._runner, refusal))
+            return refusal
+        return self._recheck()
+
+    def _recheck(self) -> Report | None:
+        """Raises nothing: the listener is running, and must be sent away in good order."""
+        try:
+            report = self._check()
+        except (XpuciError, OSError) as error:
+            self._reporter.quarantine(f"{gate.UNCHECKED} {error}")
+            return None
+        if not report.healthy:
+            self._reporter.quarantine(gate.reason(self._runner, report))
+        return report
+
+    def _check(self) -> Report:
+        report = gate.check(self._runner, self._record)
+        self._checked_at = time.monotonic()
+        self._reporter.checked(report)
+        return report

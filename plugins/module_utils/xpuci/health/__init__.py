@@ -1,0 +1,1 @@
+"""One health record for each card, or for the CPU of a host without cards. Every check writes it, and all read it."""

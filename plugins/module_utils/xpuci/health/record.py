@@ -1,0 +1,86 @@
+"""A card's health record on disk. It is filed under the card's address, so it follows the card to another runner."""
+
+from __future__ import annotations
+
+import fcntl
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
+from enum import Enum
+from pathlib import Path
+
+from .. import paths, store
+
+SCHEMA = 1
+FOLDER = paths.STATE_DIR / "health"
+# Stands in place of a card's address for a runner that has no card.
+CPU = "cpu"
+_IF_DAMAGED = "Run `xpuci drain`, delete the file, run `sudo xpuci smoke --level full`, and then `xpuci resume`."
+
+
+class Level(str, Enum):
+    QUICK = "quick"
+    STANDARD = "standard"
+    FULL = "full"
+
+    def covers(self, other: Level) -> bool:
+        return _depth(self) >= _depth(other)
+
+
+def deepest(*levels: Level | None) -> Level:
+    return max(filter(None, levels), key=_depth, default=Level.QUICK)
+
+
+def _depth(level: Level) -> int:
+    return list(Level).index(level)
+
+
+@dataclass(frozen=True)
+class Fault:
+    """A check that failed, and has not passed since."""
+
+    check: str
+    # The level that has to pass again.
+    level: Level
+    summary: str
+    remedy: str
+    since: float
+    # The image in which the kernel failed. Only a run in that image clears it.
+    image: str | None = None
+
+
+@dataclass(frozen=True)
+class Record:
+    faults: tuple[Fault, ...] = ()
+    # The level of a failed check that root cannot take at its word, and has yet to repeat.
+    requested: Level | None = None
+
+
+def subjects(cards: Sequence[str]) -> tuple[str, ...]:
+    """Whose records a runner with these cards depends on."""
+    return tuple(cards) or (CPU,)
+
+
+def recorded_subjects() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.json"))
+
+
+def read(subject: str) -> Record:
+    return store.read(_path(subject), SCHEMA, Record, _IF_DAMAGED) or Record()
+
+
+def update(subject: str, change: Callable[[Record], Record]) -> bool:
+    """Return whether the record changed. The check before a job changes nothing, and so waits for no disk."""
+    store.make_directory(FOLDER)
+    # Runners share the CPU's record. Only root may open the lock, so no job can hold it.
+    (FOLDER / "lock").touch(0o600)
+    with (FOLDER / "lock").open("rb") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        before = read(subject)
+        after = change(before)
+        if after != before or not _path(subject).exists():
+            store.save(_path(subject), SCHEMA, asdict(after))
+    return after != before
+
+
+def _path(subject: str) -> Path:
+    return FOLDER / f"{subject}.json"

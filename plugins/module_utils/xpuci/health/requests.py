@@ -1,0 +1,58 @@
+"""How anyone asks root to repeat a check that failed for them.
+
+A user's own environment may be the cause of a failure, and so may an admin's flags. So they leave an empty file, named
+for the card and the level. Root only asks whether such a name exists: it never lists the folder or opens a file in it.
+"""
+
+import contextlib
+import os
+import shutil
+import stat
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .. import store
+from . import record
+from .record import Level
+
+# Apart from root's state, because everyone may write here.
+FOLDER = Path("/var/spool/xpuci")
+# Anyone may add a name, and nobody but root may take another's away.
+_MODE = 0o1733
+
+
+def open_folder() -> None:
+    store.make_directory(FOLDER)
+    FOLDER.chmod(_MODE)
+
+
+def leave(subjects: Sequence[str], level: Level) -> None:
+    for subject in subjects:
+        with contextlib.suppress(FileExistsError):
+            os.close(os.open(_path(subject, level), os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+
+
+def waiting(subject: str) -> list[Level]:
+    return [level for level in Level if os.path.lexists(_path(subject, level))]
+
+
+def take(subject: str) -> None:
+    """Move the requests into the record before a check begins, so that the check cannot answer one that comes later."""
+    if levels := waiting(subject):
+        record.update(subject, lambda old: replace(old, requested=record.deepest(old.requested, *levels)))
+    for level in levels:
+        with contextlib.suppress(FileNotFoundError):
+            _remove(_path(subject, level))
+
+
+def _remove(path: Path) -> None:
+    """Neither way follows a link."""
+    if stat.S_ISDIR(path.lstat().st_mode):
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _path(subject: str, level: Level) -> Path:
+    return FOLDER / f"{subject}.{level.value}"
