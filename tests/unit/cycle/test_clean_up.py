@@ -81,7 +81,7 @@ def test_a_container_that_only_mounts_the_work_folder_is_left_and_logged(job, tm
 
 
 def test_a_container_that_compose_started_from_the_work_folder_is_the_jobs(tmp_path):
-    container = containers.Container("id", "name", 10, (), f"{tmp_path}/widgets", "")
+    container = containers.Container("id", "name", 10, (), "", f"{tmp_path}/widgets")
     assert container.is_from_job("one", tmp_path, 5)
 
 

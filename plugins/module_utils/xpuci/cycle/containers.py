@@ -33,9 +33,9 @@ class Container:
     name: str
     created: float
     mounts: tuple[str, ...]
-    # The folder that Compose started it from.
-    project: str
     runner: str
+    # The folder that Compose started it from.
+    project: str = ""
 
     def is_from_job(self, runner: str, work: Path, job_started_at: float) -> bool:
         """Made during the job, and either labelled as this runner's or started by Compose from its workspace."""
@@ -62,7 +62,7 @@ def list_all() -> list[Container]:
 def parse(line: str) -> Container:
     identity, name, created, mounts, runner, project = json.loads(line)
     moment = datetime.strptime(" ".join(created.split()[:3]), "%Y-%m-%d %H:%M:%S %z")
-    return Container(identity, name, moment.timestamp(), tuple(mounts.split(",")), project, runner)
+    return Container(identity, name, moment.timestamp(), tuple(mounts.split(",")), runner, project)
 
 
 def remove_from_job(runner: str, work: Path, job_started_at: float, grace: float, log: Callable[[str], None]) -> None:
