@@ -1,5 +1,6 @@
 """Each way of getting xpuci does its job outside the checkout. Lab hosts have no internet, only a mirror."""
 
+import json
 import os
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from lab import conda, tools
 from lab.cache import CHECKOUT
 from lab.github import API_TOKEN
 
+KNOWN_GOOD, UNPROVEN = "/var/lib/xpuci/stack/known-good.json", "/var/lib/xpuci/stack/unproven.json"
 SOMEONES_PLAYBOOK = """
 - hosts: xpu-01
   become: true
@@ -70,6 +72,8 @@ def test_one_role_works_alone_in_someone_elses_playbook(lab, from_tarball):
     host = lab["xpu-01"]
     assert "libze-intel-gpu1" in host.run("apt-mark showhold").stdout.split()
     assert not any(map(host.exists, ("/usr/local/bin/xpuci", "/var/lib/xpuci/drains.json")))
+    assert not host.exists(KNOWN_GOOD)
+    assert host.exists(UNPROVEN)
 
 
 @pytest.mark.parametrize("source", ["wheel", "git"])
@@ -98,6 +102,8 @@ def test_the_tarball_provisions_a_host_with_the_oldest_ansible(lab, from_tarball
     assert "Hosts checked: 1" in checked.output
     done = lab.playbook("xpuci.runners.site", "-vv", cwd=from_tarball, env=environment)
     assert "[core 2.16." in done.output
+    assert "level_zero" in json.loads(lab["xpu-01"].read(KNOWN_GOOD))["sets"]
+    assert not lab["xpu-01"].exists(UNPROVEN)
     assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded"
 
 

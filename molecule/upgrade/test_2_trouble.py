@@ -14,6 +14,14 @@ DRIVER_ONLY = ("site.yml", "--tags=level_zero")
 JOURNAL = "/var/lib/xpuci/stack/journal.json"
 # Stops dpkg in the middle of replacing the driver.
 PAUSE = "while [ -e /srv/pause ]; do touch /srv/paused; sleep 0.1; done"
+OTHER_DPKG = """#!/usr/bin/python3
+import fcntl, os, time
+while not os.path.exists("/var/lib/xpuci/drains.json"):
+    time.sleep(0.05)
+fcntl.lockf(os.open("/var/lib/dpkg/lock-frontend", os.O_WRONLY), fcntl.LOCK_EX)
+open("/var/lib/dpkg/updates/0000", "w").close()
+time.sleep(600)
+"""
 
 
 @pytest.fixture
@@ -46,10 +54,25 @@ def test_a_killed_run_leaves_the_host_drained(lab, host, phase):
 
 
 def test_the_rerun_rolls_back(lab, host):
-    assert host.xpuci("resume --owner upgrade")["exit"] == 1
+    assert host.xpuci("resume --owner xpuci/upgrade")["exit"] == 1
     assert "The host was rolled back. It passed its check" in lab.refusal(*DRIVER_ONLY, limit=NAME)
     assert driver(host) == GOOD.name
     assert host.runner()["drains"] == []
+
+
+def test_an_upgrade_that_never_gets_dpkgs_lock_leaves_the_host_in_service(lab, host):
+    # As another dpkg that starts after the download: it holds the lock, and has changes of its own pending.
+    host.write("/srv/other-dpkg", OTHER_DPKG, 0o755)
+    host.run("systemd-run --unit=other-dpkg /srv/other-dpkg")
+    variables = {"level_zero_version": NEW.name, "xpuci_apt_lock_timeout": 1}
+    try:
+        said = lab.refusal(*DRIVER_ONLY, limit=NAME, variables=variables)
+    finally:
+        host.run("systemctl stop other-dpkg; rm -f /var/lib/dpkg/updates/0000")
+    assert "has held apt's lock for 1 s" in said
+    assert "rollback" not in said
+    assert driver(host) == GOOD.name
+    wait_for(lambda: host.runner()["state"] in ("listening", "busy"), "the runner to return")
 
 
 def test_a_power_cut_during_the_install_is_finished_by_a_rerun(lab, host):

@@ -25,8 +25,9 @@ SPEC = {
 def work(module: AnsibleModule) -> dict[str, Any]:
     given = module.params
     plans = {role: Plan.from_json(plan) if plan else None for role, plan in given["plans"].items()}
-    plans |= transaction.rollback_plans() if given["step"] == "undo" else {}
+    undo = given["step"] == "undo"
     if module.check_mode:
+        plans |= transaction.rollback_plans() if undo else {}
         planned = ", ".join(f"{role}: {plan.target.name}" for role, plan in plans.items() if plan)
         return {"changed": bool(planned), "outcome": asdict(transaction.Outcome("planned", planned))}
     apt = Apt(given["apt_lock_timeout"])
@@ -34,8 +35,10 @@ def work(module: AnsibleModule) -> dict[str, Any]:
         apt, given["drain_timeout"], given["slowdown_limit"], given["images"], given["trial_timeout"]
     )
     with locks.stack():
-        outcome = change.advance() if given["step"] == "advance" else change.begin(plans, undo=given["step"] == "undo")
-    return {"changed": outcome.state != "unchanged", "outcome": asdict(outcome)}
+        plans |= transaction.rollback_plans() if undo else {}
+        outcome = change.advance() if given["step"] == "advance" else change.begin(plans, undo)
+    warnings = [outcome.message] if outcome.state == "unchecked" else []
+    return {"changed": outcome.state != "unchanged", "outcome": asdict(outcome), "warnings": warnings}
 
 
 if __name__ == "__main__":

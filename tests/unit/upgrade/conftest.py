@@ -2,8 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from xpuci import packages
 from xpuci.cycle import drain, layout, service
 from xpuci.findings import Check, Report
+from xpuci.packages import Package
 from xpuci.smoke import measure
 from xpuci.upgrade import boot, grub, records, shelf, switch, transaction
 from xpuci.upgrade.records import PackageSet
@@ -34,6 +36,7 @@ def host(tmp_path, monkeypatch):
         return Report([finding], {"measurements": speeds, "versions": {"kernel": host.kernel}})
 
     monkeypatch.setattr(switch, "install", install)
+    monkeypatch.setattr(packages, "require_installed", lambda: {"driver": Package(host.driver, False, True)})
     monkeypatch.setattr(service, "quiesce", lambda reason, _timeout, owner: drain.drain(owner, reason))
     monkeypatch.setattr(boot, "running", lambda: host.kernel)
     monkeypatch.setattr(transaction.Transaction, "_check", check)

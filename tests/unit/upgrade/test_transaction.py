@@ -19,7 +19,7 @@ def boot_after_new_kernel(host, running):
     plan = Plan(OLD, OLD, extras={"linux-image-7.0.0-5": ""}, reboot=["a kernel"])
     assert host.change.begin({"role": plan}).state == "reboot"
     with pytest.raises(XpuciError, match="has not finished"):
-        drain.resume("upgrade")
+        drain.resume(drain.UPGRADE)
     records.REBOOT_OWED.unlink()
     host.kernel = running
     return host.change.begin({"role": Plan(OLD, OLD)})
@@ -46,7 +46,7 @@ def test_an_undo_may_be_slower_and_happens_once(host):
 
 
 def test_a_drain_with_no_journal_is_finished_business(host):
-    drain.drain("upgrade", "")
+    drain.drain(drain.UPGRADE, "")
     assert transaction.unfinished()
     assert (host.change.begin({}).state, drain.current()) == ("unchanged", [])
 
@@ -74,7 +74,7 @@ def test_a_rollback_removes_only_what_was_absent_before(host, monkeypatch):
 
 def test_a_rerun_after_a_reboot_by_hand_keeps_the_way_back(host, monkeypatch):
     first = staged(monkeypatch, {"driver": "1"}, {"driver": "2"})
-    records.save_journal(records.Journal("judging", {"role": first}))
+    records.save_journal(records.Journal(records.Phase.JUDGING, {"role": first}))
     assert staged(monkeypatch, {"driver": "2"}, {}).fallback == first.fallback
 
 

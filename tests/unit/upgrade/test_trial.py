@@ -8,7 +8,7 @@ from xpuci import packages
 from xpuci.cycle import drain
 from xpuci.errors import XpuciError
 from xpuci.packages import Package
-from xpuci.upgrade import boot, grub, records, switch, transaction, trial
+from xpuci.upgrade import boot, grub, kernel_marks, records, switch, transaction, trial
 from xpuci.upgrade.records import PackageSet, Plan
 from xpuci.upgrade.request import Request
 
@@ -60,7 +60,7 @@ def loader(host, monkeypatch):
     for name in ("prepare", "arm", "disarm", "is_armed", "end", "next_kernel"):
         monkeypatch.setattr(boot, name, getattr(loader, name))
     monkeypatch.setattr(grub, "obstacle", lambda _running: None)
-    monkeypatch.setattr(switch, "keep_running_kernel", lambda _apt: loader.kept.append(host.kernel))
+    monkeypatch.setattr(kernel_marks, "keep_running", lambda _apt: loader.kept.append(host.kernel))
     monkeypatch.setattr(packages, "require_installed", lambda: INSTALLED)
 
     def install(plans, _apt):
@@ -179,6 +179,17 @@ def test_a_reboot_for_firmware_tries_the_kernel_that_an_unattended_upgrade_broug
     assert outcome.state == "rolled-back"
     assert loader.next_kernel() == OLD
     assert loader.kept == [OLD]
+
+
+def test_a_kernel_that_was_never_installed_leaves_no_trial_behind(host, loader, monkeypatch):
+    def install(_plans, _apt):
+        raise XpuciError("No space left on device")
+
+    monkeypatch.setattr(switch, "install", install)
+    with pytest.raises(XpuciError, match="did not begin"):
+        host.change.begin({"role": BRINGS_KERNEL})
+    assert not loader.has_deadline
+    assert records.reboot_owed() == []
 
 
 def test_a_reboot_into_the_same_kernel_is_no_trial(host, loader):

@@ -87,6 +87,12 @@ def end(trial: Trial, keep: str) -> None:
                 (KERNEL_SETTINGS / name).write_text(value)
 
 
+def unpin() -> None:
+    """Let GRUB's own default count again."""
+    trial_files.GRUB_SCRIPT.unlink()
+    _update_grub()
+
+
 def _remove_units() -> None:
     names = (trial_files.DEADLINE_TIMER, trial_files.DEADLINE, trial_files.WATCHDOG)
     if present := [name for name in names if (layout.UNITS / name).exists()]:

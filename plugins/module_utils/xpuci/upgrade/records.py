@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from enum import Enum
+from pathlib import Path
 from typing import Any
 
 from .. import paths, store
@@ -45,6 +47,8 @@ class Plan:
     reboot: list[str] = field(default_factory=list)
     # The release of a kernel that is installed already, and that the host is to boot.
     kernel: str | None = None
+    # The footprint of the plan when it was made.
+    found: dict[str, str] = field(default_factory=dict)
 
     @property
     def is_upgrade(self) -> bool:
@@ -70,10 +74,24 @@ class Trial:
     armed: bool = False
 
 
+class Phase(str, Enum):
+    INSTALLING = "installing"
+    JUDGING = "judging"
+    RESTORING = "restoring"
+    VERIFYING = "verifying"
+
+
+@dataclass
+class Start:
+    """The host before a change."""
+
+    footprint: dict[str, str]
+    reboot_owed: list[str]
+
+
 @dataclass
 class Journal:
-    # installing, judging, restoring or verifying.
-    phase: str
+    phase: Phase
     plans: dict[str, Plan]
     # The smoke report from before the change, if it is an upgrade.
     baseline: dict[str, Any] | None = None
@@ -85,43 +103,82 @@ class Journal:
     undo: bool = False
     # None also where the boot loader cannot start a kernel just once.
     trial: Trial | None = None
+    # None once the install has run to its end, and in a journal of release 0.1.0.
+    start: Start | None = None
+
+
+@dataclass(frozen=True)
+class _Sets:
+    sets: dict[str, PackageSet] = field(default_factory=dict)
+    # Only beside the previous sets.
+    kernel: str | None = None
+
+
+@dataclass(frozen=True)
+class _KernelLeft:
+    release: str | None = None
+
+
+@dataclass(frozen=True)
+class _RebootOwed:
+    reasons: list[str] = field(default_factory=list)
 
 
 def known_good() -> dict[str, PackageSet]:
-    return _sets(store.load(KNOWN_GOOD, SCHEMA))
+    """The installed sets that have passed a check."""
+    return _read_sets(KNOWN_GOOD).sets
+
+
+def unproven() -> dict[str, PackageSet]:
+    """The sets that were installed where no check could be made. Nothing is ever rolled back to one."""
+    return _read_sets(_unproven_file()).sets
+
+
+def in_place() -> dict[str, PackageSet]:
+    return known_good() | unproven()
 
 
 def previous() -> dict[str, PackageSet]:
-    return _sets(store.load(PREVIOUS, SCHEMA))
+    return _read_previous().sets
 
 
 def save_known_good(sets: Mapping[str, PackageSet]) -> None:
-    store.save(KNOWN_GOOD, SCHEMA, {"sets": {role: asdict(kept) for role, kept in sets.items()}})
+    _save_sets(KNOWN_GOOD, sets)
+
+
+def save_as_unproven(sets: Mapping[str, PackageSet]) -> None:
+    _save_sets(_unproven_file(), unproven() | dict(sets))
+    if (proven := known_good()).keys() & sets.keys():
+        save_known_good({role: kept for role, kept in proven.items() if role not in sets})
+
+
+def save_as_proven(sets: Mapping[str, PackageSet]) -> None:
+    """A check covers the whole stack, so it also proves what was installed earlier without one."""
+    save_known_good(in_place() | dict(sets))
+    _unproven_file().unlink(missing_ok=True)
 
 
 def save_previous(sets: Mapping[str, PackageSet], kernel: str | None = None) -> None:
-    store.save(PREVIOUS, SCHEMA, {"sets": {role: asdict(kept) for role, kept in sets.items()}, "kernel": kernel})
+    store.save(PREVIOUS, SCHEMA, asdict(_Sets(dict(sets), kernel)))
 
 
 def previous_kernel() -> str | None:
     """The kernel that ran before the last upgrade, if that brought another."""
-    return (store.load(PREVIOUS, SCHEMA) or {}).get("kernel")
+    return _read_previous().kernel
 
 
 def kernel_left() -> str | None:
     """The kernel that the host last went back from. It is still installed."""
-    return (store.load(KERNEL_LEFT, SCHEMA) or {}).get("release")
+    return (store.read(KERNEL_LEFT, SCHEMA, _KernelLeft, "Remove it, and run again.") or _KernelLeft()).release
 
 
 def save_kernel_left(release: str | None) -> None:
-    store.save(KERNEL_LEFT, SCHEMA, {"release": release})
+    store.save(KERNEL_LEFT, SCHEMA, asdict(_KernelLeft(release)))
 
 
 def journal() -> Journal | None:
-    if (fields := store.load(JOURNAL, SCHEMA)) is None:
-        return None
-    plans = {role: Plan.from_json(plan) for role, plan in fields["plans"].items()}
-    return Journal(**{**fields, "plans": plans, "trial": Trial(**fields["trial"]) if fields.get("trial") else None})
+    remedy = "Remove it and run site.yml, which puts the inventory's sets in place and checks them."
+    return store.read(JOURNAL, SCHEMA, Journal, remedy)
 
 
 def save_journal(entry: Journal) -> None:
@@ -129,7 +186,7 @@ def save_journal(entry: Journal) -> None:
 
 
 def reboot_owed() -> list[str]:
-    return list((store.load(REBOOT_OWED, SCHEMA) or {}).get("reasons", []))
+    return (store.read(REBOOT_OWED, SCHEMA, _RebootOwed, "Reboot the host, which removes it.") or _RebootOwed()).reasons
 
 
 def owe_reboot(reasons: list[str]) -> None:
@@ -137,5 +194,26 @@ def owe_reboot(reasons: list[str]) -> None:
         store.save(REBOOT_OWED, SCHEMA, {"reasons": list(dict.fromkeys([*reboot_owed(), *reasons]))})
 
 
-def _sets(fields: Mapping[str, Any] | None) -> dict[str, PackageSet]:
-    return {role: PackageSet(**kept) for role, kept in (fields or {"sets": {}})["sets"].items()}
+def owe_reboot_only_for(reasons: list[str]) -> None:
+    if kept := [reason for reason in reboot_owed() if reason in reasons]:
+        store.save(REBOOT_OWED, SCHEMA, {"reasons": kept})
+    else:
+        REBOOT_OWED.unlink(missing_ok=True)
+
+
+def _unproven_file() -> Path:
+    return KNOWN_GOOD.with_name("unproven.json")
+
+
+def _read_sets(path: Path) -> _Sets:
+    remedy = "Restore it from a backup, or remove it and run site.yml, which then proves the sets as on a new host."
+    return store.read(path, SCHEMA, _Sets, remedy) or _Sets()
+
+
+def _read_previous() -> _Sets:
+    remedy = "Restore it from a backup, or remove it. rollback.yml then has nothing to go back to."
+    return store.read(PREVIOUS, SCHEMA, _Sets, remedy) or _Sets()
+
+
+def _save_sets(path: Path, sets: Mapping[str, PackageSet]) -> None:
+    store.save(path, SCHEMA, {"sets": {role: asdict(kept) for role, kept in sets.items()}})

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from .. import packages, paths
@@ -17,15 +17,15 @@ from ..errors import XpuciError
 from ..findings import Report
 from ..provision import tool
 from ..provision.apt import Apt
-from . import boot, records, shelf, switch, trial, verdict
-from .records import Journal, Plan
+from . import boot, footprint, records, shelf, switch, trial, verdict
+from .records import Journal, Phase, Plan, Start
 
 OWNER = drain.UPGRADE
 
 
 @dataclass
 class Outcome:
-    # unchanged, reboot, proven, unproven, rolled-back or held.
+    # unchanged, reboot, proven, unchecked, unproven, rolled-back or held.
     state: str
     message: str = ""
     verdict: dict[str, Any] = field(default_factory=dict)
@@ -48,23 +48,19 @@ class Transaction:
             return self.advance()
         merged = {**(journal.plans if journal else {}), **staged}
         plans = {role: plan for role, plan in merged.items() if plan}
-        if not (plans or journal or quarantine.host_hold()):
+        if not (plans or journal or self._has_something_to_prove):
             drain.resume(OWNER)
             return Outcome("unchanged")
-        # A held host is compared with what it was before the upgrade that failed, and not with itself.
-        baseline = journal.baseline if journal else quarantine.held_baseline()
         try:
             service.quiesce(f"changing {', '.join(plans) or 'the stack'}", self.drain_timeout, OWNER)
-            if not (journal or baseline) and self._can_judge and any(plan.is_upgrade for plan in plans.values()):
-                baseline = self._check("full").to_json()
-        except XpuciError:
+            # A held host is compared with what it was before the upgrade that failed, and not with itself.
+            baseline = journal.baseline if journal else quarantine.held_baseline() or self._baseline(plans)
+            footprint.require_unmoved([plan for plan in staged.values() if plan], self.apt)
+            records.save_journal(_opened(_with_proven_fallbacks(plans), baseline, undo, journal))
+        except (XpuciError, OSError):
             if journal is None:
                 drain.resume(OWNER)
             raise
-        kernels = trial.releases(name for plan in plans.values() for name in plan.extras)
-        kernels += [plan.kernel for plan in plans.values() if plan.kernel] + (journal.kernels if journal else [])
-        on_trial = trial.planned(kernels, journal.trial if journal else None)
-        records.save_journal(Journal("installing", plans, baseline, kernels=kernels, undo=undo, trial=on_trial))
         # Not for what an earlier run planned: a second reboot would end the trial that the first one began.
         records.owe_reboot([reason for plan in staged.values() if plan for reason in plan.reboot])
         return self.advance()
@@ -74,10 +70,10 @@ class Transaction:
         if (journal := records.journal()) is None:
             return Outcome("unchanged")
         steps = {
-            "installing": self._install,
-            "judging": self._judge,
-            "restoring": self._restore,
-            "verifying": self._verify,
+            Phase.INSTALLING: self._install,
+            Phase.JUDGING: self._judge,
+            Phase.RESTORING: self._restore,
+            Phase.VERIFYING: self._verify,
         }
         while True:
             if outcome := steps[journal.phase](journal):
@@ -86,8 +82,20 @@ class Transaction:
 
     @property
     def _can_judge(self) -> bool:
-        """A role that is used alone may run on a host that has no smoke check."""
-        return paths.TOOL.exists() and paths.HOST_CONFIG.exists()
+        return _has_check()
+
+    @property
+    def _has_something_to_prove(self) -> bool:
+        return self._can_judge and bool(quarantine.host_hold() or records.unproven())
+
+    def _baseline(self, plans: Mapping[str, Plan]) -> dict[str, Any] | None:
+        if not (self._can_judge and _has_upgrade(plans)):
+            return None
+        report = self._check("full")
+        verdict.require_usable(report)
+        if report.healthy and records.unproven():
+            records.save_as_proven({})
+        return report.to_json() if _has_upgrade(_with_proven_fallbacks(plans)) else None
 
     def _check(self, level: str) -> Report:
         return tool.report(["smoke", "--level", level, *(f"--image={image}" for image in self.images)])
@@ -103,11 +111,15 @@ class Transaction:
             trial.prepare(journal, self.trial_timeout, self.apt)
             switch.install(journal.plans.values(), self.apt)
             trial.arm_if_due(journal, self.trial_timeout, self.apt)
-            journal.phase = "judging"
-        except XpuciError as error:
+            journal.phase, journal.start = Phase.JUDGING, None
+        except (XpuciError, OSError) as error:
+            if journal.start and footprint.of(journal.plans.values()).items() <= journal.start.footprint.items():
+                records.owe_reboot_only_for(journal.start.reboot_owed)
+                self._close(journal)
+                raise XpuciError(f"The install did not begin, and the host keeps the stack it had: {error}") from error
             if not (journal.baseline or journal.trial):
                 raise
-            journal.phase = "restoring"
+            journal.phase, journal.start = Phase.RESTORING, None
             journal.rejection = {"problems": [str(error)], "comparison": [], "before": {}, "after": {}}
 
     def _judge(self, journal: Journal) -> Outcome | None:
@@ -115,19 +127,24 @@ class Transaction:
             return self._reboot(journal)
         if complaint := trial.wrong_kernel(journal):
             found: dict[str, Any] = {"problems": [complaint]}
+        elif self._can_judge:
+            found = self._verdict(journal)
         else:
-            found = self._verdict(journal) if self._can_judge else {"problems": []}
+            self._commit(journal, is_proven=False)
+            return Outcome("unchecked", "It is installed, and unproven: the host has no check yet. site.yml proves it.")
         if not found["problems"]:
-            self._commit(journal)
-            parts = [f"{role}: {plan.target.name}" for role, plan in journal.plans.items()]
+            sets = records.unproven() | {role: plan.target for role, plan in journal.plans.items()}
+            self._commit(journal, is_proven=True)
+            parts = [f"{role}: {kept.name}" for role, kept in sets.items()]
             if journal.kernels or journal.trial or journal.undo:
                 parts.append(f"kernel: {boot.running()}")
             return Outcome("proven", ", ".join(parts), found)
         if not (journal.baseline or journal.trial):
             # There is nothing to go back to. Each runner's own check keeps it offline for as long as it fails.
             self._close(journal)
-            return Outcome("unproven", "\n".join(["The host does not pass its check.", *found["problems"]]), found)
-        journal.phase, journal.rejection = "restoring", found
+            opening = "could not be checked" if verdict.could_not_check(found) else "does not pass its check"
+            return Outcome("unproven", "\n".join([f"The host {opening}.", *found["problems"]]), found)
+        journal.phase, journal.rejection = Phase.RESTORING, found
         return None
 
     def _restore(self, journal: Journal) -> Outcome | None:
@@ -137,7 +154,7 @@ class Transaction:
         except XpuciError as error:
             # The new kernel may be the cause, so it is tried again on the old one.
             return self._reboot(journal) if must_leave_kernel else self._hold(journal, [str(error)])
-        journal.phase = "verifying"
+        journal.phase = Phase.VERIFYING
         return None
 
     def _verify(self, journal: Journal) -> Outcome:
@@ -145,24 +162,27 @@ class Transaction:
             return self._reboot(journal)
         if journal.baseline is None:
             self._close(journal)
-            return Outcome("unproven", _rejected(journal), journal.rejection or {})
-        problems = self._verdict(journal)["problems"]
-        if problems and Report.from_json(journal.baseline).healthy:
-            return self._hold(journal, problems)
+            return Outcome("unproven", verdict.rejection(journal), journal.rejection or {})
+        found = self._verdict(journal)
+        if not found["problems"]:
+            ending = "It passed its check, and takes jobs again."
+        elif verdict.could_not_check(found):
+            ending = (
+                f"Each runner returns once it passes its own check, since this one did not run: {found['problems'][0]}"
+            )
+        elif Report.from_json(journal.baseline).healthy:
+            return self._hold(journal, found["problems"])
+        else:
+            ending = "It failed before the change too, and still does."
         self._close(journal)
-        ending = (
-            "It failed before the change too, and still does."
-            if problems
-            else "It passed its check, and takes jobs again."
-        )
         return Outcome(
-            "rolled-back", f"{_rejected(journal)}\nThe host was rolled back. {ending}", journal.rejection or {}
+            "rolled-back", f"{verdict.rejection(journal)}\nThe host was rolled back. {ending}", journal.rejection or {}
         )
 
     def _reboot(self, journal: Journal) -> Outcome:
         lines = [f"{'; '.join(records.reboot_owed())}."]
         if journal.rejection:
-            lines.append(_rejected(journal))
+            lines.append(verdict.rejection(journal))
         elif journal.trial:
             lines.append(trial.terms(journal.trial, self.trial_timeout))
         return Outcome("reboot", "\n".join(lines))
@@ -175,9 +195,11 @@ class Transaction:
         reason = f"An upgrade failed, and so did its rollback: {problems[0]} {remedy}, then rerun site.yml."
         quarantine.hold_host(reason, journal.baseline)
         self._close(journal)
-        return Outcome("held", f"{_rejected(journal)}\n{reason}\nThe host stays quarantined.", journal.rejection or {})
+        return Outcome(
+            "held", f"{verdict.rejection(journal)}\n{reason}\nThe host stays quarantined.", journal.rejection or {}
+        )
 
-    def _commit(self, journal: Journal) -> None:
+    def _commit(self, journal: Journal, is_proven: bool) -> None:
         # After a reboot by hand the plans are made anew, and only the journal knows that they brought a kernel.
         has_new_kernel = journal.kernels or journal.trial
         moved = {role: plan for role, plan in journal.plans.items() if plan.is_upgrade or has_new_kernel}
@@ -185,10 +207,14 @@ class Transaction:
             # After an undo there is nothing to go back to, or a second one would bring the newer set again.
             kernel = journal.trial.proven if journal.trial and not journal.undo else None
             records.save_previous({} if journal.undo else left, kernel)
-        records.save_known_good(records.known_good() | {role: plan.target for role, plan in journal.plans.items()})
-        quarantine.release_host()
+        installed = {role: plan.target for role, plan in journal.plans.items()}
+        if is_proven:
+            records.save_as_proven(installed)
+            quarantine.release_host()
+        else:
+            records.save_as_unproven(installed)
         self._close(journal, passed=True)
-        kept = [*records.known_good().values(), *records.previous().values()]
+        kept = [*records.in_place().values(), *records.previous().values()]
         shelf.keep_only({sha256 for each in kept for sha256 in each.files.values()})
 
     def _close(self, journal: Journal, passed: bool = False) -> None:
@@ -202,16 +228,19 @@ def unfinished() -> str | None:
     """Say what an earlier run left undone, if anything."""
     if records.journal() or any(entry.owner == OWNER for entry in drain.current()):
         return "finish the change that was cut short"
-    return "prove the quarantined host again" if quarantine.host_hold() else None
+    if quarantine.host_hold():
+        return "prove the quarantined host again"
+    return "prove what was installed without a check" if records.unproven() and _has_check() else None
 
 
 def mend(apt: Apt) -> None:
     """apt can plan nothing while an install is half done. Finish it or, if that cannot be, take it back."""
     journal = records.journal()
-    if not (journal and journal.phase in ("installing", "restoring")):
+    if not (journal and journal.phase in (Phase.INSTALLING, Phase.RESTORING)):
         return
     apt.repair()
-    for plans in ([*journal.plans.values()] * (journal.phase == "installing"), _reversed(journal)):
+    forward = list(journal.plans.values()) if journal.phase is Phase.INSTALLING else []
+    for plans in (forward, _reversed(journal)):
         with contextlib.suppress(XpuciError):
             if plans and _incomplete():
                 switch.install(plans, apt)
@@ -221,15 +250,39 @@ def mend(apt: Apt) -> None:
 
 def rollback_plans() -> dict[str, Plan]:
     """Plans that undo the last upgrade. There are none if it has been undone already."""
-    current = records.known_good()
-    plans = {
-        role: undo for role, old in records.previous().items() if (undo := switch.reverse(Plan(current[role], old)))
-    }
+    current = records.in_place()
+    made = {role: Plan(current[role], old) for role, old in records.previous().items() if role in current}
+    plans = {role: undo for role, plan in made.items() if (undo := switch.reverse(plan))}
     if plans and (kernel := trial.to_return_to()):
         # One journal covers all roles, so any plan can carry the kernel.
         carrier = next(iter(plans.values()))
         carrier.kernel, carrier.reboot = kernel, [f"the host goes back to kernel {kernel}"]
     return plans
+
+
+def _has_check() -> bool:
+    """A role that is used alone, or by its tag, may run on a host that has no smoke check."""
+    return paths.TOOL.exists() and paths.HOST_CONFIG.exists()
+
+
+def _has_upgrade(plans: Mapping[str, Plan]) -> bool:
+    return any(plan.is_upgrade for plan in plans.values())
+
+
+def _with_proven_fallbacks(plans: Mapping[str, Plan]) -> dict[str, Plan]:
+    unproven = records.unproven()
+    return {role: replace(plan, fallback=None) if role in unproven else plan for role, plan in plans.items()}
+
+
+def _opened(plans: dict[str, Plan], baseline: dict[str, Any] | None, undo: bool, earlier: Journal | None) -> Journal:
+    """The journal of a change, which takes in the one that an earlier run left unfinished."""
+    kernels = trial.releases(name for plan in plans.values() for name in plan.extras)
+    kernels += [plan.kernel for plan in plans.values() if plan.kernel] + (earlier.kernels if earlier else [])
+    on_trial = trial.planned(kernels, earlier.trial if earlier else None)
+    start = earlier.start if earlier else Start({}, records.reboot_owed())
+    if start:
+        start.footprint = footprint.of(plans.values()) | start.footprint
+    return Journal(Phase.INSTALLING, plans, baseline, kernels=kernels, undo=undo, trial=on_trial, start=start)
 
 
 def _incomplete() -> list[str]:
@@ -238,11 +291,3 @@ def _incomplete() -> list[str]:
 
 def _reversed(journal: Journal) -> list[Plan]:
     return [undo for plan in journal.plans.values() if (undo := switch.reverse(plan))]
-
-
-def _rejected(journal: Journal) -> str:
-    change = ", ".join(f"{role} {plan.target.name}" for role, plan in journal.plans.items()) or "the host as it is"
-    rejection = journal.rejection or {}
-    table = [verdict.table(rejection)] if rejection.get("after") else []
-    kernel = [f"Kernel {journal.trial.proven} stays the default."] if journal.trial else []
-    return "\n".join([f"The change to {change} was rejected.", *rejection.get("problems", []), *table, *kernel])

@@ -8,9 +8,9 @@ from dataclasses import replace
 from .. import packages
 from ..packages import Package
 from ..provision.apt import Apt
-from . import boot, grub, records, switch
+from . import boot, grub, kernel_marks, records
 from .choice import names_in
-from .records import Journal, Trial
+from .records import Journal, Phase, Trial
 from .request import Request, kernel_releases
 
 # An image, or a package that follows the newest one, such as linux-generic.
@@ -70,12 +70,12 @@ def has_failed(journal: Journal) -> bool:
     if (trial := journal.trial) is None:
         return False
     has_lapsed = trial.armed and boot.running() != trial.candidate and not boot.is_armed()
-    return has_lapsed or journal.phase in ("restoring", "verifying")
+    return has_lapsed or journal.phase in (Phase.RESTORING, Phase.VERIFYING)
 
 
 def prepare(journal: Journal, timeout: int, apt: Apt) -> None:
     if journal.trial and not journal.trial.armed:
-        switch.keep_running_kernel(apt)
+        kernel_marks.keep_running(apt)
         boot.prepare(journal.trial, timeout)
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from ..errors import XpuciError
 from ..findings import Report
 from ..render.text import columns
 from ..smoke import measure
+from .records import Journal
 
 
 def judge(
@@ -44,10 +46,35 @@ def judge(
 def problems(report: Report) -> list[str]:
     if report.healthy:
         return []
-    findings = report.failures or [finding for finding in report.findings if finding.status == "skip"]
+    skipped = [finding for finding in report.findings if finding.status == "skip"]
+    findings = report.failures or report.troubles or skipped
     # The first is the cause, where the doctor found one.
     details = [text for finding in findings[:1] for text in (finding.evidence, finding.remedy) if text]
     return [*(finding.summary for finding in findings), *details] or ["Nothing could be checked."]
+
+
+def could_not_check(verdict: Mapping[str, Any]) -> bool:
+    """That is no pass, and no evidence against the change either."""
+    return bool(verdict.get("after", {}).get("status") == "unknown")
+
+
+def require_usable(baseline: Report) -> None:
+    """A host whose check does not compile may go on: the change may be the very repair of its compiler."""
+    if baseline.status == "unknown" and {finding.id for finding in baseline.troubles} != {"smoke.build"}:
+        raise XpuciError(
+            "\n".join(["The change was not installed, because the host cannot be checked now.", *problems(baseline)])
+        )
+
+
+def rejection(journal: Journal) -> str:
+    change = ", ".join(f"{role} {plan.target.name}" for role, plan in journal.plans.items()) or "the host as it is"
+    found = journal.rejection or {}
+    opening = f"The change to {change} was rejected."
+    if could_not_check(found):
+        opening = f"The change to {change} could not be checked, so it is not kept. It may well be sound."
+    figures = [table(found)] if found.get("after") else []
+    kernel = [f"Kernel {journal.trial.proven} stays the default."] if journal.trial else []
+    return "\n".join([opening, *found.get("problems", []), *figures, *kernel])
 
 
 def table(verdict: Mapping[str, Any]) -> str:
