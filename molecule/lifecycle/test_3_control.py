@@ -2,8 +2,40 @@
 
 import json
 
+import pytest
+
 from lab import jobs
+from lab.tools import STOCK_ANSIBLE
 from lab.waiting import wait_for
+
+UNIT = "xpuci-runner@one"
+ROLE_ALONE = """
+- hosts: runners
+  become: true
+  gather_facts: false
+  roles:
+    - role: xpuci.runners.job_cycle
+  tasks:
+    - ansible.builtin.fail: {msg: A later task fails.}
+      when: fails | default(false)
+"""
+
+
+@pytest.fixture
+def short_stop_timeout(host):
+    drop_in = f"/etc/systemd/system/{UNIT}.service.d/override.conf"
+    host.write(drop_in, "[Service]\nTimeoutStopSec=3\n")
+    host.run("systemctl daemon-reload")
+    yield
+    host.run(f"rm {drop_in}; systemctl daemon-reload")
+
+
+def unit_property(host, name):
+    return host.run(f"systemctl show --value --property={name} {UNIT}").stdout.strip()
+
+
+def owners(host):
+    return [entry["owner"] for entry in host.runner("two")["drains"]]
 
 
 def test_a_drain_waits_and_only_its_owner_lifts_it(lab, host):
@@ -33,10 +65,23 @@ def test_a_drain_spares_a_job_that_is_just_being_handed_over(lab, host):
     host.xpuci("resume --owner ops")
 
 
-def test_a_restart_of_the_unit_waits_for_the_job(lab, host):
+@pytest.mark.usefixtures("short_stop_timeout")
+def test_a_restart_waits_for_the_job_although_systemd_is_reloaded(lab, host):
     with jobs.survives(lab, host, ["one"]):
-        host.run("systemctl restart --no-block xpuci-runner@one; sleep 2")
-        assert host.run("systemctl is-active xpuci-runner@one", check=False).stdout == "deactivating\n"
+        host.run(f"systemctl restart --no-block {UNIT}; sleep 4")
+        host.run("for verb in reload reexec reload; do systemctl daemon-$verb; sleep 0.5; done")
+        assert unit_property(host, "SubState") == "stop-sigterm"
+    host.wait_for_state("listening", "one")
+    assert unit_property(host, "TimeoutStopUSec") == "3s"
+
+
+@pytest.mark.usefixtures("short_stop_timeout")
+def test_a_supervisor_that_is_stuck_with_no_job_is_killed_in_time(host):
+    stuck = unit_property(host, "MainPID")
+    # systemd follows its SIGTERM with SIGCONT, which does not wake a process that is being traced.
+    freeze = f"import ctypes, time; ctypes.CDLL(None).ptrace(16, {stuck}, 0, 0); print(flush=True); time.sleep(4)"
+    host.run(f"python3 -c '{freeze}' | {{ read; timeout 60 systemctl restart {UNIT}; }}")
+    assert f"Killing process {stuck}" in host.run(f"journalctl --unit {UNIT} --lines 200").stdout
 
 
 def test_needrestart_passes_over_the_runners(host):
@@ -70,8 +115,14 @@ def test_a_long_job_survives_a_rerun_that_changes_labels_docker_groups_and_the_u
     )
     before = lab.github.runner("one").id
     with jobs.survives(lab, host, ["one"]) as job:
-        play = lab.start_playbook("site.yml", "--diff")
+        mistyped = {"docker_daemon_options": {"max-concurrent-downloads": 22}}
+        interrupted = lab.start_playbook("site.yml", "--tags=docker", variables=mistyped, env=STOCK_ANSIBLE)
         host.wait_for_state("drained", "two", reason="ansible: restarting Docker")
+        orphan = host.run("pgrep --newest --full --exact /usr/bin/python3").stdout.strip()
+        interrupted.kill()
+        play = lab.start_playbook("site.yml", "--diff")
+        play.wait_for_output("Docker runs with")
+        wait_for(lambda: not host.exists(f"/proc/{orphan}"), "the interrupted run's module to give up")
         assert "Another run has been changing this host" in lab.refusal("site.yml", "--tags=docker")
         assert (job.running, play.running) == (True, True)
         assert "max-concurrent" not in host.read("/etc/docker/daemon.json")
@@ -81,6 +132,24 @@ def test_a_long_job_survives_a_rerun_that_changes_labels_docker_groups_and_the_u
     after = lab.github.run(["one", "fresh"], ["mine; id -nG | grep -w models; test $MY_SECRET = hunter2"])
     assert (after.result, after.runner_id) == ("succeeded", before)
     assert after.log.count("my-hook-for-test") == 3
+
+
+def test_a_role_alone_leaves_no_drain_but_a_persons(lab, host, tmp_path):
+    playbook = tmp_path / "theirs.yml"
+    playbook.write_text(ROLE_ALONE)
+    host.run("xpuci drain --runner two", env={"SUDO_USER": "ansible"})
+    host.run("echo '# edited' >>/etc/systemd/system/xpuci-runner@.service")
+    with jobs.survives(lab, host, ["one"]):
+        killed = lab.start_playbook(playbook)
+        host.wait_for_state("drained", "two", reason="changing the runners' settings")
+        assert "Another run has been changing this host" in lab.refusal(playbook)
+        assert owners(host) == ["ansible", "xpuci/ansible"]
+        killed.kill()
+        rerun = lab.start_playbook(playbook, variables={"fails": True})
+        rerun.wait_for_output("Each runner has its unit")
+    assert "A later task fails" in rerun.wait(check=False).text
+    assert owners(host) == ["ansible"]
+    host.run("xpuci resume", env={"SUDO_USER": "ansible"})
 
 
 def test_settings_that_docker_rejects_change_nothing(lab, host):

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from ..module_utils.xpuci.provision import tool
-from ..plugin_utils.action import Action
+from ..plugin_utils.leasing import LeasingAction
 
 PACKAGE = Path(__file__).resolve().parents[1] / "module_utils/xpuci"
 
 
-class ActionModule(Action):
+class ActionModule(LeasingAction):
     def work(self) -> dict[str, Any]:
-        return self.module("host_tool", {"packed": base64.b64encode(tool.pack(PACKAGE)).decode()})
+        with self.leased():
+            return self.module("host_tool", {"packed": base64.b64encode(tool.pack(PACKAGE)).decode()})

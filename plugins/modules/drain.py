@@ -26,8 +26,8 @@ def work(module: AnsibleModule) -> dict[str, Any]:
     if named and not runners:
         return {"warnings": [f"This host has none of the runners {', '.join(named)}."]}
     if given["state"] == "drained":
-        timeout = given["drain_timeout"]
-        return {"changed": drain.drain(given["owner"], given["reason"], runners, timeout, dry_run=module.check_mode)}
+        owner, timeout = drain.person(given["owner"]), given["drain_timeout"]
+        return {"changed": drain.drain(owner, given["reason"], runners, timeout, dry_run=module.check_mode)}
     changed = drain.resume(given["owner"], runners, given["force"], dry_run=module.check_mode)
     if not module.check_mode:
         state.request_rechecks(runners)

@@ -5,7 +5,8 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
-from ..module_utils.xpuci.cycle import drain, self_update, service
+from ..module_utils.xpuci.cycle import drain, self_update, service, settings
+from ..module_utils.xpuci.cycle.policy import Policy
 from ..module_utils.xpuci.runner import records
 
 SPEC: dict[str, Any] = {}
@@ -22,7 +23,9 @@ def work(module: AnsibleModule) -> dict[str, Any]:
     if not all(map(_is_in_service, runners)):
         return {"failed": True, "msg": "\n".join(f"{it.summary} {it.remedy}".strip() for it in report.findings)}
     versions = ", ".join(f"{part} {version}" for part, version in report.facts["versions"].items())
-    summary = [*lines, f"Cards: {', '.join(report.facts['cards']) or 'none'}", versions]
+    stored = settings.load()
+    policy = stored.policy if stored and stored.policy else Policy()
+    summary = [*lines, f"Cards: {', '.join(report.facts['cards']) or 'none'}", versions, policy.summary]
     outdated = [runner for runner in runners if runner["update_failure"]]
     warnings = [f"{runner['name']}: {runner['update_failure']} {self_update.REMEDY}" for runner in outdated]
     return {"changed": changed, "summary": summary, "warnings": warnings}

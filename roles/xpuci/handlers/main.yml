@@ -1,7 +1,4 @@
 ---
-# For roles that are used in someone else's playbook. Ours resume the runners even after a failure.
+# In someone else's playbook, each task lifts its own drain. So there is nothing left for this handler to do.
 - name: Resume the runners
-  xpuci.runners.drain:
-    state: resumed
-    owner: ansible
-  when: _xpuci_own_playbook is not defined
+  ansible.builtin.meta: noop

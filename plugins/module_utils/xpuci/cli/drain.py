@@ -29,6 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     owner, runners = subject(arguments)
+    owner = drain.person(owner)
     with progress.working("Draining") as show:
         drain.drain(owner, arguments.reason, runners, arguments.timeout, progress=show)
     finding = DRAINED.passed(

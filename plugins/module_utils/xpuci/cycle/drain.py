@@ -12,19 +12,29 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from .. import config, store
-from ..errors import CannotTellError, UsageError, XpuciError
+from .. import config, fence, store
+from ..errors import UsageError, XpuciError
 from ..render.text import one_line
 from . import layout, locks, quarantine, state
 
 SCHEMA = 1
+# No person's name has a slash, so no login can be taken for one of these two.
 # Owns the drain that lasts until a change to the stack has its verdict.
-UPGRADE = "upgrade"
+UPGRADE = "xpuci/upgrade"
 # Owns the drain that a play sets for its own changes.
-PLAY = "ansible"
+PLAY = "xpuci/ansible"
 MAX_REASON_LENGTH = 300
 _OWNER = re.compile(r"[\w.@+-]{1,64}")
 _POLL_SECONDS = 0.1
+_ROLE = "(intel_gpu|level_zero|oneapi)"
+# Release 0.1.0's plays drained under names that a person can have too. Only these reasons were theirs.
+_PLAYS_OF_0_1_0 = {
+    "ansible": (
+        PLAY,
+        "installing packages|restarting Docker|changing (users and groups|the runners|the runners' settings)",
+    ),
+    "upgrade": (UPGRADE, f"changing (the stack|{_ROLE}(, {_ROLE})*)"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,11 +52,31 @@ class Drain:
         return f"{self.owner}: {self.reason}" if self.reason else self.owner
 
 
+@dataclass(frozen=True)
+class _File:
+    drains: list[Drain]
+    # False in a file of release 0.1.0. That release ignores this field, whereas it refuses a new one in a drain.
+    plays_are_apart: bool = False
+
+
 def current() -> list[Drain]:
-    try:
-        return [Drain(**fields) for fields in (store.load(layout.DRAINS, SCHEMA) or {"drains": []})["drains"]]
-    except (KeyError, TypeError) as error:
-        raise CannotTellError(f"{layout.DRAINS} is damaged ({error!r}). Remove it, and drain again.") from error
+    stored = store.read(layout.DRAINS, SCHEMA, _File, "Remove it, and drain again.") or _File([])
+    return stored.drains if stored.plays_are_apart else [_told_apart(entry) for entry in stored.drains]
+
+
+def _told_apart(entry: Drain) -> Drain:
+    if entry.owner in _PLAYS_OF_0_1_0:
+        play, reasons = _PLAYS_OF_0_1_0[entry.owner]
+        if re.fullmatch(reasons, entry.reason):
+            return replace(entry, owner=play)
+    return entry
+
+
+def person(name: str) -> str:
+    """The owner of a drain that someone sets by hand."""
+    if not _OWNER.fullmatch(name.strip()):
+        raise UsageError(f"{name!r} cannot own a drain. Use one word of up to 64 letters, digits and . _ @ + -")
+    return name.strip().lower()
 
 
 def covering(name: str) -> list[Drain]:
@@ -121,7 +151,7 @@ def _update(change: Callable[[list[Drain]], list[Drain]], dry_run: bool) -> bool
     with locks.drains():
         after = change(before := current())
         if after and after != before:
-            store.save(layout.DRAINS, SCHEMA, {"drains": [entry.to_json() for entry in after]})
+            store.save(layout.DRAINS, SCHEMA, asdict(_File(after, plays_are_apart=True)))
         elif not after:
             layout.DRAINS.unlink(missing_ok=True)
     return after != before
@@ -134,16 +164,23 @@ def _wait_for_rest(owner: str, runners: Sequence[str], timeout: float, progress:
         doing = "; ".join(_describe(name, found) for name, found in active.items())
         has_job = any(found.phase is state.Phase.BUSY for found in active.values())
         if time.monotonic() - started >= (timeout if has_job else max(timeout, 120)):
-            raise XpuciError(
-                f"The drain did not finish in {timeout:g} s: {doing}. Nothing was stopped, and the drain stays. "
-                f"Drain again to go on waiting, or lift it with `xpuci resume --owner {owner}`."
-            )
+            raise XpuciError(f"The drain did not finish in {timeout:g} s: {doing}. {_after_timeout(owner)}")
         if doing != shown:
             progress(shown := doing)
+        fence.check()
         time.sleep(_POLL_SECONDS)
     for name in runners or state.live_runners():
         if not any(entry.owner == owner for entry in covering(name)):
             raise XpuciError(f"Someone lifted the drain of {name} while it was waiting. Drain again.")
+
+
+def _after_timeout(owner: str) -> str:
+    if owner in (PLAY, UPGRADE):
+        return "Nothing was stopped. Run again when the job is done, or raise xpuci_drain_timeout."
+    return (
+        "Nothing was stopped, and the drain stays. "
+        f"Drain again to go on waiting, or lift it with `xpuci resume --owner {owner}`."
+    )
 
 
 def _active(runners: Sequence[str]) -> dict[str, state.State]:
@@ -158,6 +195,4 @@ def _describe(name: str, found: state.State) -> str:
 
 
 def _clean_owner(text: str) -> str:
-    if not _OWNER.fullmatch(text.strip()):
-        raise UsageError(f"{text!r} cannot own a drain. Use one word of up to 64 letters, digits and . _ @ + -")
-    return text.strip().lower()
+    return text if text in (PLAY, UPGRADE) else person(text)

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from .. import store
+from .. import fence, store
 from ..errors import CannotTellError
 from . import layout, state
 
@@ -40,6 +40,10 @@ def drains() -> contextlib.AbstractContextManager[bool]:
     return _lock("drains", fcntl.LOCK_EX)
 
 
+def lease() -> contextlib.AbstractContextManager[bool]:
+    return _lock("lease", fcntl.LOCK_EX)
+
+
 def stack() -> contextlib.AbstractContextManager[bool]:
     """A module outlives a controller that was killed, so the next run waits for it here."""
     return _lock("stack", fcntl.LOCK_EX)
@@ -56,6 +60,7 @@ def _lock(name: str, mode: int, give_up: Callable[[], bool] = lambda: False) -> 
         while not (held := _try(descriptor, mode)) and not give_up():
             if time.monotonic() > deadline:
                 raise CannotTellError(f"{path} has been locked for an hour. `lslocks` shows which process holds it.")
+            fence.check()
             time.sleep(0.05)
         yield held
     finally:

@@ -1,10 +1,11 @@
 """The runners' units as a playbook handles them: quiet before a change, and listening at the end."""
 
-import shutil
+import contextlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeVar
 
-from .. import process
+from .. import fence, process
 from ..errors import CannotTellError, XpuciError
 from ..findings import Report
 from ..fleet import metrics
@@ -14,6 +15,11 @@ from .state import Phase
 _START_SECONDS = 600
 # A version that GitHub has retired says that it listens, and is turned away a moment later.
 _SETTLE_SECONDS = 1
+_Result = TypeVar("_Result")
+
+
+class _StalePlanError(Exception):
+    """A job may take hours, and whatever was read before it may have been edited since."""
 
 
 def systemctl(*arguments: str) -> str:
@@ -21,16 +27,32 @@ def systemctl(*arguments: str) -> str:
 
 
 def quiesce(reason: str, timeout: float, owner: str = drain.PLAY) -> None:
-    """Call this before any change that a running job could notice."""
-    deadline = time.monotonic() + timeout
-    drain.drain(owner, reason, timeout=timeout)
+    """Call this before any change that a running job could notice, and within `with_a_fresh_plan`."""
+    deadline, has_waited = time.monotonic() + timeout, False
+
+    def note_job(_: str) -> None:
+        nonlocal has_waited
+        has_waited = has_waited or any(map(state.is_busy, state.live_runners()))
+
+    drain.drain(owner, reason, timeout=timeout, progress=note_job)
     while workers := [pid for pid in processes.everyone() if processes.status(pid, "Name") == "Runner.Worker"]:
         if time.monotonic() > deadline:
             raise XpuciError(
                 f"A runner that xpuci does not manage still has a job (process {workers[0]}) after {timeout:g} s. "
                 "Nothing was stopped. Run again when it is done, or raise xpuci_drain_timeout."
             )
+        has_waited = True
+        fence.check()
         time.sleep(1)
+    if has_waited:
+        raise _StalePlanError
+
+
+def with_a_fresh_plan(work: Callable[[], _Result]) -> _Result:
+    """Start `work` again from the top if its `quiesce` had to wait for a job. The host stays drained meanwhile."""
+    while True:
+        with contextlib.suppress(_StalePlanError):
+            return work()
 
 
 def enable(names: Sequence[str], check_mode: bool) -> bool:
@@ -53,7 +75,11 @@ def _stopped(units: Sequence[str]) -> list[str]:
 def retire(name: str) -> None:
     if layout.TEMPLATE.exists():
         systemctl("disable", "--now", layout.unit(name))
-    shutil.rmtree(layout.drop_in(name).parent, ignore_errors=True)
+    layout.drop_in(name).unlink(missing_ok=True)
+    # The admin's own drop-ins stay.
+    folder = layout.drop_in(name).parent
+    if folder.is_dir() and not any(folder.iterdir()):
+        folder.rmdir()
     layout.record(name).unlink(missing_ok=True)
     cdi.withdraw(name)
     drain.forget(name)
