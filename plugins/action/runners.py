@@ -1,4 +1,7 @@
-"""Registers, updates and retires a host's runners. With `rehearse`, it only finds out whether it could."""
+"""Registers, updates and retires a host's runners. With `rehearse`, it only finds out whether it could.
+
+With `only_forget_original`, it stops once a copied disk has forgotten the machine that it came from.
+"""
 
 import os
 from dataclasses import replace
@@ -27,14 +30,16 @@ class ActionModule(Action):
             source=release.from_variables(variables),
             take_over=settings.folders_to_take_over(variables),
             may_replace=variables["actions_runner_replace"],
-            has_policy=bool(variables["job_cycle_policy"]),
             check_mode=self._task.check_mode,
         )
         if rehearse:
             enrolment.rehearse(wanted)
             return {"changed": False}
         try:
-            enrolment.run(wanted)
+            if self.arguments.get("only_forget_original"):
+                enrolment.forget_original(wanted)
+            else:
+                enrolment.run(wanted)
         finally:
             # One of them may be the cause of a failure.
             for warning in enrolment.warnings:

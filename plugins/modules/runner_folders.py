@@ -10,7 +10,7 @@ from ..module_utils.xpuci.cycle import service
 from ..module_utils.xpuci.runner import steps
 
 SPEC = {
-    "step": {"choices": ["survey", "fetch", "drain", "apply"], "required": True},
+    "step": {"choices": ["survey", "forget", "fetch", "drain", "apply"], "required": True},
     "source": {"type": "dict", "required": True},
     "take_over": {"type": "list", "elements": "str", "default": []},
     "runners": {"type": "list", "elements": "dict", "default": []},

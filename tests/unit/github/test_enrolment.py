@@ -149,18 +149,13 @@ def test_a_registration_token_does_not_pretend_to_move_a_runner(github, host, gr
 
 
 @pytest.mark.parametrize(
-    ("is_public", "allows", "has_policy", "expected"),
-    [
-        (True, False, True, ["refuses public repositories"]),
-        (True, True, False, ["a fork's pull request can run code"]),
-        (True, True, True, []),
-        (False, False, False, []),
-    ],
+    ("is_public", "allows", "expected"),
+    [(True, False, ["refuses public repositories"]), (True, True, []), (False, False, [])],
 )
-def test_what_a_group_does_with_public_repositories_is_said(github, host, is_public, allows, has_policy, expected):
+def test_what_a_group_does_with_public_repositories_is_said(github, host, is_public, allows, expected):
     github.set_public(public=is_public)
     github.add_group(ORGANISATION, "GPU", allows_public_repositories=allows)
-    warnings = host.site(where=ORGANISATION, group="GPU", options={"has_policy": has_policy}).warnings
+    warnings = host.site(where=ORGANISATION, group="GPU").warnings
     assert len(warnings) == len(expected)
     assert all(text in warning for text, warning in zip(expected, warnings, strict=True))
 

@@ -181,7 +181,7 @@ def test_a_rerun_with_no_credential_neither_asks_for_a_release_nor_changes_one(g
     host.site(**kind)
     github.add_release(NEW)
     github.calls(reset=True)
-    rerun = host.site(Credential(), options={"has_policy": True}, **kind)
+    rerun = host.site(Credential(), **kind)
     assert rerun.changes == []
     assert rerun.warnings == []
     assert github.calls() == []

@@ -1,4 +1,4 @@
-"""Warnings about runners that are set up as asked, and may still get no jobs, or the wrong ones."""
+"""Warnings about runners that are set up as asked, and may still get no jobs."""
 
 from __future__ import annotations
 
@@ -14,30 +14,22 @@ from .client import GitHubError
 from .groups import Group
 from .session import Session
 
-_FORKS = "and the host has no job_cycle_policy, so a fork's pull request can run code on it. See docs/security.md."
 _ALLOW = 'If they should use the runner, tick "Allow public repositories" under Settings > Actions > Runner groups.'
 _UNPIN = "Raise actions_runner_version, or let the runner follow GitHub's releases: see docs/credentials.md."
 
 
-def on_public_repositories(
-    session: Session, url: str, group: Group | None, *, is_new: bool, has_policy: bool
-) -> Iterator[str]:
-    kind = scope.parse(url).kind
-    if kind == "repository":
-        if not has_policy and _has_public(session, url):
-            yield f"{url} is public, {_FORKS}"
-    elif group is None:
+def on_public_repositories(session: Session, url: str, group: Group | None, *, is_new: bool) -> Iterator[str]:
+    if scope.parse(url).kind == "repository":
+        return
+    if group is None:
         # Only the API shows a group's settings, so this is said once, and not on every run.
         if is_new and _has_public(session, url) is not False:
             yield f"A runner group of {url} takes no jobs from public repositories, unless it was told to. {_ALLOW}"
-    elif not group.allows_public_repositories:
-        if _has_public(session, url) is not False:
-            yield (
-                f"The runner group {group.name} of {url} refuses public repositories, so their jobs wait for a day "
-                f"and then fail. {_ALLOW}"
-            )
-    elif not has_policy and _has_public(session, url) is not False:
-        yield f"The runner group {group.name} of {url} takes jobs from public repositories, {_FORKS}"
+    elif not group.allows_public_repositories and _has_public(session, url) is not False:
+        yield (
+            f"The runner group {group.name} of {url} refuses public repositories, so their jobs wait for a day "
+            f"and then fail. {_ALLOW}"
+        )
 
 
 def on_pinned_version(session: Session, runner: Registration, local: Local, source: Source) -> Iterator[str]:

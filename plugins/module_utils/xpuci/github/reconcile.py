@@ -41,8 +41,8 @@ def decide(
         raise XpuciError(f"{wanted.name} {need}, and there is no credential. {HOW_TO_GIVE}")
     if not held and local.found:
         return Step.ADOPT, False
-    # Once GitHub has dropped our record, the name may have gone to someone else.
-    return Step.REGISTER, replace or bool(held and not local.rejected)
+    # Once GitHub has dropped our record, the name may have gone to someone else. On a copy it is the original's.
+    return Step.REGISTER, replace or bool(held and not local.rejected and not local.may_be_copied)
 
 
 def is_own_ephemeral(local: Local, remote: Remote) -> bool:
@@ -60,7 +60,8 @@ def _with_api(
         return (Step.REGISTER, True) if _differs(held, wanted, in_place=False) else (Step.KEEP, False)
     if remote is None:
         return Step.REGISTER, False
-    if held and held.id == remote.id:
+    # A runner keeps its id when another machine replaces it. Only our rejected key shows that.
+    if held and held.id == remote.id and not local.rejected:
         return (Step.REGISTER, True) if _differs(held, wanted, in_place=True) else (Step.KEEP, False)
     if not held and local.found == remote.id:
         return Step.ADOPT, False

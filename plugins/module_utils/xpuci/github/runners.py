@@ -45,6 +45,14 @@ class Directory:
             ]
         return {entry["name"].lower(): _remote(entry) for entry in listed if entry["name"].lower() in wanted}
 
+    def get(self, runner_id: int) -> Remote | None:
+        try:
+            return _remote(self.client.call("GET", f"{self._runners}/{runner_id}"))
+        except GitHubError as error:
+            if error.status != 404:
+                raise
+            return None
+
     def registration_token(self) -> str:
         return str(self.client.call("POST", f"{self._runners}/registration-token", {})["token"])
 

@@ -5,13 +5,14 @@ import json
 import secrets
 from dataclasses import replace
 
-from .. import download
+from .. import download, machine
 from ..cycle.reporter import log
 from ..errors import XpuciError
 from ..github import labels, scope
 from ..github.client import GitHubError
 from ..github.credential import Credential
 from ..github.runners import Directory
+from ..machine import Standing
 from . import folder, layout, leftovers, logs, records
 from .records import UNKNOWN_ID, Record, Registration
 
@@ -33,15 +34,20 @@ def renew(record: Record, environment: dict[str, str]) -> None:
     name = runner.name
     if not _delete_earlier_identities(directory, runner):
         name = f"{name[:_MAX_STEM]}-{secrets.token_hex(4)}"
-        log(f"GitHub still counts an earlier identity as busy, so this one is named {name}.")
+        log(f"GitHub still counts an earlier identity as in use, so this one is named {name}.")
     own_labels = [*(labels.DEFAULTS if runner.default_labels else ()), *runner.labels]
+    taken = XpuciError(f"{runner.url} has another runner named {name}. Remove or rename one.")
+    # After a request with no answer, the runner of this name counts as ours. So the name must be free before it.
+    if directory.find([name]):
+        _remember(record, None)
+        raise taken
     _remember(record, UNKNOWN_ID)
     try:
         runner_id, encoded = directory.just_in_time(name, own_labels, runner.group_id)
     except GitHubError as error:
         if error.status == 409:
             _remember(record, None)
-            raise XpuciError(f"{runner.url} has another runner named {name}. Remove or rename one.") from error
+            raise taken from error
         raise
     _remember(record, runner_id)
     # As files: `--jitconfig` would show the runner's key in its command line.
@@ -59,17 +65,24 @@ def _delete_earlier_identities(directory: Directory, runner: Registration) -> bo
         earlier |= {remote.id for remote in directory.find([runner.name]).values() if remote.is_unused}
     elif runner.id:
         earlier.add(runner.id)
-    left = []
-    for runner_id in sorted(earlier):
-        try:
-            directory.delete(runner_id)
-        except GitHubError as error:
-            if error.status != 422:
-                raise
-            left.append(runner_id)
+    left = [runner_id for runner_id in sorted(earlier) if not _delete(directory, runner_id)]
     if left != left_before:
         leftovers.save(runner, left)
     return not left
+
+
+def _delete(directory: Directory, runner_id: int) -> bool:
+    """Return whether the identity is gone."""
+    # With no stamp this disk may be a copy. Our own listener is stopped, so one that is online is the original's.
+    if machine.standing() is Standing.UNSTAMPED and (remote := directory.get(runner_id)) and remote.online:
+        return False
+    try:
+        directory.delete(runner_id)
+    except GitHubError as error:
+        if error.status != 422:
+            raise
+        return False
+    return True
 
 
 def _remember(record: Record, runner_id: int | None) -> None:

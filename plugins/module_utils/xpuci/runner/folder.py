@@ -59,9 +59,8 @@ def programs(name: str) -> str:
     with contextlib.suppress(OSError), os.scandir(layout.folder(name) / "bin") as listing:
         for entry in listing:
             status = entry.stat(follow_symlinks=False)
-            entries += [(entry.name, status.st_size, int(status.st_mtime), status.st_mode)] * stat.S_ISREG(
-                status.st_mode
-            )
+            if stat.S_ISREG(status.st_mode):
+                entries.append((entry.name, status.st_size, int(status.st_mtime), status.st_mode))
     return hashlib.sha256(repr(sorted(entries)).encode()).hexdigest()
 
 

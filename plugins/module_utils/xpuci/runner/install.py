@@ -80,14 +80,27 @@ def apply(order: Order, source: Source, take_over: Sequence[str], quiesce: Calla
         records.save(record)
 
 
-def retire(name: str) -> None:
+def retire(name: str, needed_users: Sequence[str] = ()) -> None:
+    """`needed_users` keep their rights, as does any user who has another runner."""
     record = records.load(name)
     service.retire(name)
-    folder.remove(name)
     users = [other.registration.user for other in records.load_all() if other.registration.name != name]
-    if record and record.registration.user not in users:
+    if record and record.registration.user not in (*users, *needed_users):
         accounts.strip(record.registration.user)
-    shutil.rmtree(layout.upkeep(name), ignore_errors=True)
+    discard(name)
+
+
+def discard(name: str) -> None:
+    """The record goes last, so that the next run takes up a delete that failed."""
+    try:
+        folder.remove(name)
+        if layout.upkeep(name).exists():
+            shutil.rmtree(layout.upkeep(name))
+    except OSError as error:
+        raise XpuciError(
+            f"The files of the runner {name} could not all be deleted: {error}. Its record and its registration were "
+            "left as they are. Mend that, and run the playbook again."
+        ) from error
     records.forget(name)
 
 

@@ -1,17 +1,26 @@
 """An ephemeral runner's earlier identities that GitHub would not delete, because it believes that they have a job."""
 
+from dataclasses import asdict, dataclass
+
 from .. import store
 from . import layout
 from .records import Registration
 
 SCHEMA = 1
+_REMEDY = "Remove it. GitHub drops the identities that it listed after a day."
+
+
+@dataclass(frozen=True)
+class _Leftovers:
+    url: str
+    ids: list[int]
 
 
 def load(runner: Registration) -> list[int]:
-    fields = store.load(layout.upkeep(runner.name) / "leftovers.json", SCHEMA)
+    stored = store.read(layout.upkeep(runner.name) / "leftovers.json", SCHEMA, _Leftovers, _REMEDY)
     # At another address, the same numbers are other people's runners.
-    return list(fields["ids"]) if fields and fields["url"].lower() == runner.url.lower() else []
+    return stored.ids if stored and stored.url.lower() == runner.url.lower() else []
 
 
 def save(runner: Registration, ids: list[int]) -> None:
-    store.save(layout.upkeep(runner.name) / "leftovers.json", SCHEMA, {"url": runner.url, "ids": ids})
+    store.save(layout.upkeep(runner.name) / "leftovers.json", SCHEMA, asdict(_Leftovers(runner.url, ids)))

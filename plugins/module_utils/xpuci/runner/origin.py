@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from .. import store
-from ..errors import CannotTellError
 from . import layout, release
 from .records import Record
 from .release import Source
@@ -28,12 +27,7 @@ class Origin:
 
 
 def load(name: str) -> Origin | None:
-    path = layout.upkeep(name) / "origin.json"
-    fields = store.load(path, SCHEMA)
-    try:
-        return None if fields is None else Origin(**{**fields, "source": Source(**fields["source"])})
-    except (KeyError, TypeError) as error:
-        raise CannotTellError(f"{path} is damaged. Remove it, and rerun site.yml.") from error
+    return store.read(layout.upkeep(name) / "origin.json", SCHEMA, Origin, "Remove it, and rerun site.yml.")
 
 
 def save(name: str, origin: Origin) -> None:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 
 from .. import store
 from ..errors import CannotTellError
@@ -11,6 +13,9 @@ from . import layout
 SCHEMA = 1
 # An ephemeral runner has asked for an identity, and has had no answer. GitHub may have made it all the same.
 UNKNOWN_ID = 0
+_CREDENTIAL_FIELDS = {"token", "app_id", "app_key"}
+_BASE64 = re.compile(r"(?:[A-Za-z0-9+/]{4})*(?:[A-Za-z0-9+/]{2}==|[A-Za-z0-9+/]{3}=)?")
+_REMEDY = "Remove it, and rerun site.yml with a credential."
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,10 @@ class Record:
 
 
 def load(name: str) -> Record | None:
-    path = layout.RECORDS / f"{name}.json"
-    fields = store.load(path, SCHEMA)
-    try:
-        return None if fields is None else Record(**{**fields, "registration": Registration(**fields["registration"])})
-    except (KeyError, TypeError) as error:
-        raise CannotTellError(f"{path} is damaged. Remove it, and rerun site.yml with a credential.") from error
+    record = store.read(_path(name), SCHEMA, Record, _REMEDY)
+    if record and (flaw := _flaw(record, name)):
+        raise CannotTellError(f"{_path(name)} is damaged: {flaw}. It was left as it is. {_REMEDY}")
+    return record
 
 
 def load_all() -> list[Record]:
@@ -54,12 +57,30 @@ def load_all() -> list[Record]:
 
 
 def save(record: Record) -> None:
-    store.save(layout.RECORDS / f"{record.registration.name}.json", SCHEMA, asdict(record), 0o600)
+    store.save(_path(record.registration.name), SCHEMA, asdict(record), 0o600)
 
 
 def forget(name: str) -> None:
-    (layout.RECORDS / f"{name}.json").unlink(missing_ok=True)
+    _path(name).unlink(missing_ok=True)
+
+
+def written_at(name: str) -> float:
+    return _path(name).stat().st_mtime
 
 
 def names() -> list[str]:
     return sorted(path.stem for path in layout.RECORDS.glob("*.json"))
+
+
+def _path(name: str) -> Path:
+    return layout.RECORDS / f"{name}.json"
+
+
+def _flaw(record: Record, name: str) -> str | None:
+    if record.registration.name != name:
+        return "it is the record of another runner"
+    if not record.credential.keys() <= _CREDENTIAL_FIELDS:
+        return "its credential has an unknown field"
+    if not all(map(_BASE64.fullmatch, record.identity.values())):
+        return "its identity is not in base64"
+    return None

@@ -1,11 +1,13 @@
 """The steps that the controller asks a host for, and their answers."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from .. import machine
 from ..errors import XpuciError
-from . import install, records, survey
+from ..machine import Standing
+from . import copies, holdings, install, records, survey
 from .records import Registration
 from .release import Release, Source
 
@@ -14,9 +16,13 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     """`given` has the arguments of the module `runner_folders`."""
     source = Source(**given["source"])
     if given["step"] == "survey":
-        wanted = [Registration(**it) for it in given["runners"]]
-        runners = {it.name: asdict(survey.runner(it, source, given["take_over"])) for it in wanted}
-        return {"runners": runners, "others": [name for name in records.names() if name not in runners]}
+        return _survey([Registration(**it) for it in given["runners"]], source, given["take_over"])
+    if given["step"] == "forget":
+        if machine.is_copy():
+            quiesce()
+            copies.forget_original([Registration(**it) for it in given["runners"]])
+        return {"changed": True}
+    machine.refuse_copy()
     if given["step"] == "fetch":
         try:
             for runner in given["runners"]:
@@ -28,10 +34,32 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     if given["step"] == "drain":
         quiesce()
         return {"records": [asdict(record.registration) for record in records.load_all()]}
+    if given["runners"] and not records.names():
+        # Then not even a run that is cut short leaves a registration with no stamp.
+        machine.stamp()
     for order in given["runners"]:
         install.apply(install.Order.from_json(order, given["secrets"]), source, given["take_over"], quiesce)
     # Last, so that a registration which fails has cost nothing.
     for name in given["retire"]:
         install.retire(name)
     install.prune_archives()
+    # Not before, because the stamp vouches for every registration that is left.
+    if records.names() and not machine.is_stamp_current():
+        machine.stamp()
     return {"changed": True}
+
+
+def _survey(wanted: Sequence[Registration], source: Source, take_over: Sequence[str]) -> dict[str, Any]:
+    held = holdings.read()
+    if held.standing is Standing.COPY:
+        # As the host will be once it has forgotten the original.
+        runners = {it.name: survey.Local(repairs=[survey.UNPACK]) for it in wanted}
+        others = []
+    else:
+        runners = {it.name: survey.runner(it, source, take_over) for it in wanted}
+        others = [name for name in held.by_name if name not in runners]
+    return {
+        "runners": {name: asdict(local) for name, local in runners.items()},
+        "others": others,
+        "holdings": asdict(held) | {"standing": held.standing.value},
+    }

@@ -8,11 +8,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ..cycle import state
 from ..errors import UsageError, XpuciError
 from ..github import scope
 from ..github.credential import Credential
-from . import folder, layout, leftovers, origin, records, release
+from . import folder, holdings, layout, leftovers, origin, records, release
 from .records import Record, Registration
 from .release import Release, Source
 
@@ -28,6 +27,7 @@ class Local:
     found: int | None = None
     # GitHub told the listener that it no longer has this registration.
     rejected: bool = False
+    may_be_copied: bool = False
     leftovers: list[int] = field(default_factory=list)
     repairs: list[str] = field(default_factory=list)
     # The archive that the folder came from, and whether the host still has it.
@@ -53,7 +53,8 @@ def runner(wanted: Registration, source: Source, take_over: Sequence[str]) -> Lo
     return Local(
         held=held,
         credential=Credential(**record.credential).digest if record.credential else None,
-        rejected=held.id is not None and state.read_record(wanted.name).rejected_id == held.id,
+        rejected=holdings.is_rejected(held),
+        may_be_copied=holdings.may_be_copied(held),
         leftovers=leftovers.load(held),
         repairs=repairs(wanted, record, source.pinned),
         version=origin.version_of(record),

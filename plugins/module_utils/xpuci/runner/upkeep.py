@@ -5,6 +5,7 @@ A supervisor starts once for each job and then waits, so what talks to GitHub is
 
 import time
 
+from .. import machine
 from . import origin, records
 from .origin import Origin
 from .records import Registration
@@ -17,6 +18,7 @@ _CHECK_SECONDS_WHILE_FAILING = 3600
 
 def before_listening(name: str, environment: dict[str, str], failures: int) -> None:
     """`failures` counts the starts in a row that failed, as each does once GitHub has retired the runner's version."""
+    machine.refuse_copy()
     record, wanted = records.load(name), origin.load(name)
     if record and wanted:
         is_due = _is_check_due(record.registration, wanted, failures)
