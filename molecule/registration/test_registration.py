@@ -43,17 +43,15 @@ def retire_for(lab, host, version):
     lab.github.retire_version(None)
 
 
-def test_labels_change_in_place_during_a_job_and_a_public_repository_is_warned_of(lab, host, register):
+def test_labels_change_in_place_during_a_job_and_the_summary_says_how_to_admit_forks(lab, host, register):
     before = lab.github.wait_for_runner(NAME)
-    lab.github.set_public()
     lab.github.set_labels(NAME, ["XPU", "stale"])
     lab.set_variables(actions_runner_labels="added")
     with jobs.survives(lab, host, ["stale"]):
-        assert "is public, and the host has no job_cycle_policy" in register().text
+        assert "job_cycle_policy: {forks: true}" in register().text
         after = lab.github.runner(NAME)
     assert (after.id, after.sessions_opened) == (before.id, before.sessions_opened)
     assert after.labels[3:] == ["intel", "xpu", "mooncake-xpu", "added"]
-    lab.github.set_public(public=False)
 
 
 def test_a_bare_token_relabels_and_a_stale_one_loses_nothing(lab, host, register):

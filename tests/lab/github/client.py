@@ -116,6 +116,10 @@ class Client:
         """Leave the runner as a crash during a job does: busy, so that it cannot be deleted."""
         self._call("die_in_job", name=name)
 
+    def listen_elsewhere(self, name, seconds=3600):
+        """Show the runner as online for this long, as if a listener on some other machine had its session."""
+        self._call("listen_elsewhere", name=name, seconds=seconds)
+
     def delete_mid_listing(self, name):
         """Delete the runner after the next page of runners, which shifts the later pages."""
         self._call("delete_mid_listing", name=name)

@@ -4,7 +4,7 @@ import time
 
 from . import job_logs, releases
 from .web import Reply, Routes, error
-from .world import Job
+from .world import POLL_GAP_SECONDS, Job
 
 routes = Routes("/_lab/")
 
@@ -51,6 +51,10 @@ class _Controls:
     def die_in_job(self, name):
         runner = self._runner(name)
         runner.job = Job("", runner.scope, [], {}, state="running", runner=runner)
+
+    def listen_elsewhere(self, name, seconds):
+        runner = self._runner(name)
+        runner.session, runner.last_seen = "elsewhere", time.time() + seconds - POLL_GAP_SECONDS
 
     def delete_mid_listing(self, name):
         self.world.leaving_mid_listing.append(self._runner(name))

@@ -14,16 +14,19 @@ from lab.github import API_TOKEN, ORGANISATION, REPOSITORY, RUNNER_VERSION, rele
 from lab.github.client import Client as StandIn
 from lab.github.server import on_loopback
 from xpuci.cycle import layout as cycle_layout
+from xpuci.cycle import service
 from xpuci.errors import XpuciError
-from xpuci.github import scope
+from xpuci.github import custody, scope
 from xpuci.github.client import Client
 from xpuci.github.credential import Credential
 from xpuci.github.enrolment import Enrolment
 from xpuci.github.runners import Directory
 from xpuci.github.scope import Scope
 from xpuci.github.session import Session
+from xpuci.provision import accounts
 from xpuci.runner import folder, install, layout, origin, records, release, steps, upkeep
 from xpuci.runner.records import Registration
+from xpuci.smoke import measure
 
 
 @pytest.fixture
@@ -71,6 +74,10 @@ def host(github, tmp_path, monkeypatch):
     monkeypatch.setattr(cycle_layout, "LIVE", tmp_path / "host/live")
     monkeypatch.setattr(install, "_seat", lambda name: SimpleNamespace(environment={}))
     made = Host(github)
+    monkeypatch.setattr(measure, "BASELINES", tmp_path / "host/baselines")
+    monkeypatch.setattr(custody, "SIGN_OFF_SECONDS", 0)
+    monkeypatch.setattr(service, "retire", made.stopped_units.append)
+    monkeypatch.setattr(accounts, "strip", made.stripped_users.append)
     monkeypatch.setattr(install, "_register", made.register)
     return made
 
@@ -81,6 +88,7 @@ class Host:
     def __init__(self, github):
         self.github = github
         self.drains = 0
+        self.stopped_units, self.stripped_users = [], []
         self.during_drain = self.after_survey = lambda: None
 
     @property
@@ -94,14 +102,21 @@ class Host:
     def token_only(self, where=REPOSITORY):
         return Credential(registration_token=self.github.registration_token(where))
 
-    def site(self, credential=None, *, where=REPOSITORY, variables=None, options=None, **settings):
+    def site(self, credential=None, *, name="a", where=REPOSITORY, variables=None, options=None, **settings):
         """Do what site.yml does, and return the enrolment."""
-        runner = Registration("a", getpass.getuser(), f"http://github.test/{where}", **settings)
+        runner = Registration(name, getpass.getuser(), f"http://github.test/{where}", **settings)
         runner = replace(runner, self_update=runner.self_update and not runner.ephemeral)
+        return self._enrol([runner], credential, variables, options)
+
+    def remove(self):
+        """Do what remove.yml does with the runners."""
+        return self._enrol([])
+
+    def _enrol(self, wanted, credential=None, variables=None, options=None):
         source = release.parse(**{"version": "", "latest_url": self.github.url + releases.LATEST, **(variables or {})})
         enrolment = Enrolment(self._step, Session(credential or Credential(API_TOKEN)), source, [], **(options or {}))
         self.drains = 0
-        enrolment.run([runner])
+        enrolment.run(wanted)
         return enrolment
 
     def start(self, failures=0):
@@ -142,6 +157,7 @@ class Host:
         return identity
 
     def _step(self, arguments):
+        arguments |= {"drain_timeout": 60}
         reply = json.loads(json.dumps(steps.run(json.loads(json.dumps(arguments)), self._drain)))
         if arguments["step"] == "survey":
             action, self.after_survey = self.after_survey, lambda: None

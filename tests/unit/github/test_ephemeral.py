@@ -50,6 +50,7 @@ def test_nor_is_one_that_has_gone_again_by_the_next_survey(host, monkeypatch):
     find = Directory.find
 
     def find_between_two_jobs(directory, names):
+        monkeypatch.setattr(Directory, "find", find)
         host.start()
         found = find(directory, names)
         host.start()
@@ -66,6 +67,16 @@ def test_someone_elses_ephemeral_runner_is_a_stranger(github, host):
         host.site(ephemeral=True)
     with pytest.raises(XpuciError, match="has another runner named a"):
         host.start()
+
+
+def test_a_request_that_fails_does_not_make_a_strangers_runner_ours(github, host):
+    github.delete_runner("a")
+    github.add_runners(REPOSITORY, ["a"], ["theirs"])
+    github.fail_next(502, matching="generate-jitconfig")
+    for _ in range(2):
+        with pytest.raises(XpuciError):
+            host.start()
+    assert "theirs" in github.runner("a").labels
 
 
 def write_logs(*names):
