@@ -181,6 +181,13 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
         play = lab.start_playbook("site.yml")
         host.wait_for_state("drained")
         host.run("sleep 2; ! id gha-runner-old")
+        # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
+        lab.github.hold_handovers()
+        arriving = lab.github.queue(["by-hand"], ["true"])
+    wait_for(lambda: "The runners are installed and registered" in play.output, "the play to reach the runners")
+    time.sleep(5)
+    lab.github.hold_handovers(held=False)
+    assert lab.github.wait(arriving).result == "succeeded"
     play.wait()
     job = lab.github.run(["mooncake-xpu"], ["id -un"])
     assert (job.runner_id, "gha-runner-old" in job.log) == (before.id, True)

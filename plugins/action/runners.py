@@ -14,14 +14,16 @@ from ..module_utils.xpuci.inventory import settings
 from ..module_utils.xpuci.provision.wishes import Wishes
 from ..module_utils.xpuci.runner import release
 from ..plugin_utils.action import Action
+from ..plugin_utils.variables import plain
 
 
 class ActionModule(Action):
     def work(self) -> dict[str, Any]:
         variables, rehearse = self.variables, self.arguments.get("rehearse", False)
-        wanted = (
-            [] if self.arguments.get("state") == "absent" else Wishes(self.host_name, variables, {}).registrations()
-        )
+        # The probe tells which account each runner already has.
+        probed = plain(self.task_vars.get("_xpuci_probe", {}).get("host", {}))
+        is_removal = self.arguments.get("state") == "absent"
+        wanted = [] if is_removal else Wishes(self.host_name, variables, probed).registrations()
         enrolment = Enrolment(
             host=lambda arguments: self.module(
                 "runner_folders", arguments | {"drain_timeout": variables["xpuci_drain_timeout"]}

@@ -1,4 +1,8 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: actions_runner
+
 - name: The runner's libraries are installed
   xpuci.runners.software:
     # Some names differ from one release of a distribution to the next. Node.js needs libatomic1 from version 25.

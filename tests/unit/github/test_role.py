@@ -9,7 +9,8 @@ ROLE = Path(__file__).parents[3] / "roles/actions_runner"
 
 def test_the_library_that_node_needs_is_asked_for():
     """The lab cannot show this: its hosts get libatomic1 with the compiler."""
-    libraries = yaml.safe_load((ROLE / "tasks/main.yml").read_text())[0]["xpuci.runners.software"]
+    tasks = yaml.safe_load((ROLE / "tasks/main.yml").read_text())
+    [libraries] = [task["xpuci.runners.software"] for task in tasks if "xpuci.runners.software" in task]
     assert "libatomic1" in libraries["patterns"]
 
 

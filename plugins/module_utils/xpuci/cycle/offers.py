@@ -15,6 +15,10 @@ _DROPPED = re.compile(
     rf"^\[({TIME}) .*(?:Skipping message Job|Caught exception from acquiring job|Skip message deletion for job)",
     re.MULTILINE,
 )
+# A listener loads its credentials when it starts to fetch a job, and also when it opens a session.
+_FETCH_STARTED = re.compile(rf"^\[({TIME}) INFO ConfigurationStore\] HasCredentials", re.MULTILINE)
+_SESSION_NEWS = re.compile(r"Listening for Jobs|Runner connect error|session for this runner already exists")
+_RECEIVED = re.compile(rf"^\[({TIME}) INFO JobDispatcher\] Job request .* job (\S+) received", re.MULTILINE)
 _LOGGED = re.compile(rf"^\[({TIME}) ", re.MULTILINE)
 
 
@@ -34,8 +38,23 @@ def is_fetching(timings: str | None, log: str | None, now: float) -> bool:
     return offered > _moment(now - (_DOUBT_SECONDS if offered == dropped else _LONGEST_FETCH_SECONDS))
 
 
+def log_shows_job(log: str, now: float) -> bool:
+    """For a listener that xpuci did not start, and that so has no timing file. A long job shows only by its worker."""
+    earliest = _moment(now - _LONGEST_FETCH_SECONDS)
+    since_last_fetch = log[max((found.start() for found in _FETCH_STARTED.finditer(log)), default=len(log)) :]
+    has_ended = any(sign.search(since_last_fetch) for sign in (_RECEIVED, _DROPPED, _SESSION_NEWS))
+    if _latest(_FETCH_STARTED, since_last_fetch) > earliest and not has_ended:
+        return True
+    received = [job for moment, job in _RECEIVED.findall(log) if _comparable(moment) > earliest]
+    return any(f"Stop renew job request for job {job}" not in log for job in received)
+
+
 def _latest(pattern: re.Pattern[str], text: str) -> str:
-    return str(max(pattern.findall(text), default="")).replace(" ", "T").removesuffix("Z")
+    return _comparable(max(pattern.findall(text), default=""))
+
+
+def _comparable(moment: str) -> str:
+    return moment.replace(" ", "T").removesuffix("Z")
 
 
 def _moment(seconds: float) -> str:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import shutil
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 from .. import config, process
@@ -14,7 +13,7 @@ from ..errors import XpuciError
 from ..github.reconcile import Step
 from ..provision import accounts
 from ..smoke.target import login_environment
-from . import archives, folder, layout, origin, records, survey
+from . import archives, folder, layout, origin, records, survey, takeover
 from .origin import Origin
 from .records import Record, Registration
 from .release import Release, Source
@@ -49,7 +48,9 @@ def fetch(name: str, release: Release) -> None:
         archives.fetch(release, _seat(name).environment)
 
 
-def apply(order: Order, source: Source, take_over: Sequence[str], quiesce: Callable[[], None]) -> None:
+def apply(
+    order: Order, source: Source, take_over: Sequence[str], quiesce: Callable[[], None], drain_timeout: float
+) -> None:
     wanted = order.wanted
     repairs = survey.repairs(wanted, records.load(wanted.name), order.release)
     release = order.release if survey.UNPACK in repairs else None
@@ -58,10 +59,12 @@ def apply(order: Order, source: Source, take_over: Sequence[str], quiesce: Calla
     is_drained = bool(release or survey.RESTORE in repairs or order.step is not Step.KEEP or wanted.ephemeral)
     if is_drained:
         quiesce()
+    if old_folder:
+        takeover.stop_service(old_folder, drain_timeout)
     with origin.locked():
         record = records.load(wanted.name) or Record(wanted)
         if old_folder:
-            _take_over(record, old_folder)
+            record.identity = folder.read_identity(old_folder)
         if release:
             # A supervisor may have pruned the archive during the drain.
             archives.fetch(release, _seat(wanted.name).environment)
@@ -111,12 +114,6 @@ def prune_archives() -> None:
 
 def _seat(name: str) -> config.Seat:
     return (config.load() or config.HostConfig()).seat(name)
-
-
-def _take_over(record: Record, old_folder: Path) -> None:
-    if unit := folder.service_of(old_folder):
-        service.systemctl("disable", "--now", unit)
-    record.identity = folder.read_identity(old_folder)
 
 
 def _make_ephemeral(record: Record, order: Order) -> None:

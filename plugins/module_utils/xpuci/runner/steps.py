@@ -37,8 +37,9 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     if given["runners"] and not records.names():
         # Then not even a run that is cut short leaves a registration with no stamp.
         machine.stamp()
-    for order in given["runners"]:
-        install.apply(install.Order.from_json(order, given["secrets"]), source, given["take_over"], quiesce)
+    for fields in given["runners"]:
+        order = install.Order.from_json(fields, given["secrets"])
+        install.apply(order, source, given["take_over"], quiesce, given["drain_timeout"])
     # Last, so that a registration which fails has cost nothing.
     for name in given["retire"]:
         install.retire(name)
