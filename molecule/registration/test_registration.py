@@ -184,7 +184,7 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
         # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
         lab.github.hold_handovers()
         arriving = lab.github.queue(["by-hand"], ["true"])
-    wait_for(lambda: "The runners are installed and registered" in play.output, "the play to reach the runners")
+    play.wait_for_output("The runners are installed and registered")
     time.sleep(5)
     lab.github.hold_handovers(held=False)
     assert lab.github.wait(arriving).result == "succeeded"

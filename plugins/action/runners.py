@@ -13,11 +13,11 @@ from ..module_utils.xpuci.github.session import Session
 from ..module_utils.xpuci.inventory import settings
 from ..module_utils.xpuci.provision.wishes import Wishes
 from ..module_utils.xpuci.runner import release
-from ..plugin_utils.action import Action
+from ..plugin_utils.leasing import LeasingAction
 from ..plugin_utils.variables import plain
 
 
-class ActionModule(Action):
+class ActionModule(LeasingAction):
     def work(self) -> dict[str, Any]:
         variables, rehearse = self.variables, self.arguments.get("rehearse", False)
         # The probe tells which account each runner already has.
@@ -38,10 +38,11 @@ class ActionModule(Action):
             enrolment.rehearse(wanted)
             return {"changed": False}
         try:
-            if self.arguments.get("only_forget_original"):
-                enrolment.forget_original(wanted)
-            else:
-                enrolment.run(wanted)
+            with self.leased():
+                if self.arguments.get("only_forget_original"):
+                    enrolment.forget_original(wanted)
+                else:
+                    enrolment.run(wanted)
         finally:
             # One of them may be the cause of a failure.
             for warning in enrolment.warnings:

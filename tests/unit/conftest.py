@@ -2,6 +2,7 @@ import pytest
 from hypothesis import settings
 
 from xpuci import machine, ownership
+from xpuci.health import record, requests
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -19,3 +20,11 @@ def own_machine(tmp_path_factory, monkeypatch):
     root = tmp_path_factory.mktemp("machine")
     monkeypatch.setattr(machine, "ROOT", root)
     monkeypatch.setattr(machine, "STAMP", root / "machine.json")
+
+
+@pytest.fixture(autouse=True)
+def own_health(tmp_path_factory, monkeypatch):
+    """Nor what its checks have found."""
+    folder = tmp_path_factory.mktemp("health")
+    monkeypatch.setattr(record, "FOLDER", folder / "records")
+    monkeypatch.setattr(requests, "FOLDER", folder / "requests")

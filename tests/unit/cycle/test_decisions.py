@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from xpuci.cycle import containers, quarantine, settings, status
+from xpuci.cycle import containers, drain, quarantine, settings, status
 from xpuci.cycle.policy import Policy
 
 JOB = {
@@ -101,7 +101,8 @@ def test_the_back_off_doubles_up_to_its_limit():
 
 
 @pytest.mark.parametrize(
-    ("owner", "remedy"), [("ansible", "Let that finish"), ("upgrade", "Let that finish"), ("ops", "resume --owner ops")]
+    ("owner", "remedy"),
+    [(drain.PLAY, "Let that finish"), (drain.UPGRADE, "Let that finish"), ("ops", "resume --owner ops")],
 )
 def test_nobody_is_told_to_lift_a_playbooks_drain(owner, remedy):
     runner = {"name": "one", "state": "busy", "reason": "", "job": "test", "update_failure": None}

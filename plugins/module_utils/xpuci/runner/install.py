@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import shutil
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from .. import config, process
@@ -43,22 +44,34 @@ class Order:
         return cls(wanted, Step(fields["step"]), fields["replace"], release, secrets.get(wanted.name, {}))
 
 
+@dataclass(frozen=True)
+class Prepared:
+    order: Order
+    # None if the folder already has the programs.
+    release: Release | None
+    # Where the identity to take over is.
+    old_folder: Path | None
+    needs_drain: bool
+
+
 def fetch(name: str, release: Release) -> None:
     with origin.locked():
         archives.fetch(release, _seat(name).environment)
 
 
-def apply(
-    order: Order, source: Source, take_over: Sequence[str], quiesce: Callable[[], None], drain_timeout: float
-) -> None:
+def prepare(order: Order, take_over: Sequence[str]) -> Prepared:
     wanted = order.wanted
     repairs = survey.repairs(wanted, records.load(wanted.name), order.release)
     release = order.release if survey.UNPACK in repairs else None
     old_folder = survey.adoptable(wanted, take_over) if order.step is Step.ADOPT else None
     # An ephemeral runner's supervisor writes the record for each job.
-    is_drained = bool(release or survey.RESTORE in repairs or order.step is not Step.KEEP or wanted.ephemeral)
-    if is_drained:
-        quiesce()
+    needs_drain = bool(release or survey.RESTORE in repairs or order.step is not Step.KEEP or wanted.ephemeral)
+    return Prepared(order, release, old_folder, needs_drain)
+
+
+def apply(prepared: Prepared, source: Source, drain_timeout: float) -> None:
+    """The caller has drained the host if that is needed."""
+    order, wanted, release, old_folder = prepared.order, prepared.order.wanted, prepared.release, prepared.old_folder
     if old_folder:
         takeover.stop_service(old_folder, drain_timeout)
     with origin.locked():
@@ -75,7 +88,7 @@ def apply(
         if wanted.ephemeral:
             _make_ephemeral(record, order)
         else:
-            _make_lasting(record, order, is_drained)
+            _make_lasting(record, order, prepared.needs_drain)
         if old_folder:
             # Not what the inventory wants, so that the next comparison brings GitHub into line.
             self_update = str(folder.settings(record.identity).get("disableupdate")).lower() != "true"

@@ -34,12 +34,16 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     if given["step"] == "drain":
         quiesce()
         return {"records": [asdict(record.registration) for record in records.load_all()]}
-    if given["runners"] and not records.names():
+    orders = [install.Order.from_json(fields, given["secrets"]) for fields in given["runners"]]
+    due = [install.prepare(order, given["take_over"]) for order in orders]
+    # Before any change: after a wait the step starts again, and a runner must not register twice.
+    if any(prepared.needs_drain for prepared in due):
+        quiesce()
+    if due and not records.names():
         # Then not even a run that is cut short leaves a registration with no stamp.
         machine.stamp()
-    for fields in given["runners"]:
-        order = install.Order.from_json(fields, given["secrets"])
-        install.apply(order, source, given["take_over"], quiesce, given["drain_timeout"])
+    for prepared in due:
+        install.apply(prepared, source, given["drain_timeout"])
     # Last, so that a registration which fails has cost nothing.
     for name in given["retire"]:
         install.retire(name)

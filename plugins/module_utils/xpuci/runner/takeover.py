@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from .. import fence
 from ..cycle import offers, processes, service, tree
 from ..errors import XpuciError
 from ..ownership import Claim, Handback, Ledger
@@ -31,6 +32,7 @@ def stop_service(old_folder: Path, timeout: float) -> None:
                 "Run again when it is idle, or raise xpuci_drain_timeout."
             )
         time.sleep(_POLL_SECONDS)
+        fence.check()
     service.systemctl("disable", "--now", unit)
 
 
