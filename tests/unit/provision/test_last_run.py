@@ -50,11 +50,12 @@ def stopped(assessed):
         {HOST: RECORD, ENVIRONMENTS: "{"},
         {HOST: "{", COPY: RECORD},
         {HOST: {"schema": 1}, COPY: RECORD},
+        {HOST: RECORD | {"cards": []}, COPY: RECORD},
         {COPY: RECORD},
         {HOST: "", "var/lib/xpuci/metrics/runners.json": {"schema": 1, "runners": {"host": {"cards": [KEPT, LOST]}}}},
         {HOST: "", "var/lib/xpuci/baselines/host.json": {"measurements": [{"device": KEPT}, {"device": LOST}]}},
     ],
-    ids=["whole", "environments", "cut short", "emptied", "deleted", "only metrics", "only a baseline"],
+    ids=["whole", "environments", "cut short", "emptied", "without its cards", "deleted", "only metrics", "only a baseline"],
 )
 def test_a_lost_card_is_noticed(assess, files):
     [problem] = assess(files)["problems"]

@@ -63,7 +63,9 @@ def read(root: Path) -> LastRun:
         # This machine never had the original's cards, so it has lost none.
         return found
     if host := main or spare:
-        found.provisioned, found.known_cards = host.with_environments({}).to_json(), list(host.cards)
+        found.provisioned = host.with_environments({}).to_json()
+        # Damage can also leave a file that is well formed and lacks a card.
+        found.known_cards = list(max(host.cards, (spare or host).cards, key=len))
     else:
         found.known_cards = _witnessed_cards(root / paths.STATE_DIR.relative_to("/"))
     return found
