@@ -1,6 +1,7 @@
 """The list of what is not ours. The lab has it with a real Docker."""
 
 import os
+import socket
 import subprocess
 import time
 
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.kernel_readers import reads
-from xpuci import process
+from xpuci import docker_api, process
 from xpuci.provision import in_use
 
 RUNNING = "echo LoadState=loaded; echo ActiveState=active"
@@ -65,6 +66,19 @@ def test_a_docker_that_hangs_is_not_waited_for(survey, monkeypatch):
     said = survey(systemctl=RUNNING, docker="exec /bin/sleep 600")
     assert said == ["Docker's images and containers are not listed: it took more than 2 s."]
     assert time.monotonic() - started < 30
+
+
+def test_an_engine_that_is_slow_with_its_images_is_not_waited_for(survey, tmp_path, monkeypatch):
+    monkeypatch.setattr(in_use, "_DOCKER_SECONDS", 2)
+    monkeypatch.setattr(docker_api, "SOCKET", str(tmp_path / "sock"))
+    with socket.create_server(docker_api.SOCKET, family=socket.AF_UNIX):
+        said = survey(systemctl=RUNNING, docker="true")
+    assert said == ["Docker's images and containers are not listed: it took more than 2 s."]
+
+
+def test_an_engine_that_has_just_gone_is_no_failure(survey, tmp_path, monkeypatch):
+    monkeypatch.setattr(docker_api, "SOCKET", str(tmp_path / "sock"))
+    assert "Docker does not answer" in survey(systemctl=RUNNING, docker="true")[0]
 
 
 def test_a_docker_that_fails_is_no_failure(survey):

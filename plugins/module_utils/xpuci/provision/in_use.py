@@ -4,12 +4,16 @@ import contextlib
 import grp
 import os
 import pwd
+import queue
+import re
+import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from .. import process
+from .. import docker_images, process
 from ..cycle.containers import LABEL
+from ..errors import XpuciError
 from ..hardware import grant, pci
 from ..hardware.files import read_link, read_text
 from ..render.text import one_line
@@ -21,7 +25,8 @@ _MAX_NAME_LENGTH = 80
 _SEARCH_SECONDS = 2.0
 _DOCKER_SECONDS = 3.0
 _RUNNER_UNIT = "/xpuci-runner@"
-_NO_TAG = "<none>"
+_COLUMNS = '{{.ID}} {{.Names}} {{.Label "' + LABEL + '"}}'
+_ROW = re.compile(r"^([0-9a-f]{64}) (\S+) (.*)$", re.MULTILINE)
 
 
 class _NoAnswerError(Exception):
@@ -104,26 +109,41 @@ def _docker() -> tuple[list[str], list[str]]:
         return [], []
     if "ActiveState=active" not in state:
         raise _NoAnswerError("it is not running")
-    containers = _rows("ps", "--all", columns=[".ID", ".Names", f'.Label "{LABEL}"'])
-    images = _rows("images", columns=[".ID", ".Repository", ".Tag"])
-    image_names = [_image_name(*image) for image in images]
-    lines = [
-        *listing("Docker containers", [name for _, name, runner in containers if not runner]),
-        *listing("Docker images", image_names),
-    ]
-    return lines, [identity for identity, _, runner in containers if runner]
+    ours, theirs = _containers()
+    return [*listing("Docker containers", theirs), *listing("Docker images", _images())], ours
 
 
-def _image_name(identity: str, repository: str, tag: str) -> str:
-    return identity.removeprefix("sha256:")[:12] if tag == _NO_TAG else f"{repository}:{tag}"
-
-
-def _rows(*command: str, columns: Sequence[str]) -> list[list[str]]:
-    outcome = _run("docker", *command, "--no-trunc", "--format", " ".join(f"{{{{{it}}}}}" for it in columns))
+def _containers() -> tuple[list[str], list[str]]:
+    """Return the ids of those that jobs made, and the names of the others."""
+    outcome = _run("docker", "ps", "--all", "--no-trunc", "--format", _COLUMNS)
     if not outcome.ok:
-        raise _NoAnswerError(f"it took more than {_DOCKER_SECONDS:g} s" if outcome.timed_out else "it does not answer")
-    rows = [line.split(" ", len(columns) - 1) for line in outcome.stdout.split("\n")]
-    return [row for row in rows if len(row) == len(columns)]
+        raise _too_slow() if outcome.timed_out else _NoAnswerError("it does not answer")
+    rows = _ROW.findall(outcome.stdout)
+    return [identity for identity, _, runner in rows if runner], [name for _, name, runner in rows if not runner]
+
+
+def _images() -> list[str]:
+    """An engine with many images can take a minute over them, so the question is left behind when time is up."""
+    answers: queue.SimpleQueue[list[str] | XpuciError] = queue.SimpleQueue()
+
+    def ask() -> None:
+        try:
+            answers.put(docker_images.foreign())
+        except XpuciError as error:
+            answers.put(error)
+
+    threading.Thread(target=ask, daemon=True).start()
+    try:
+        answer = answers.get(timeout=_DOCKER_SECONDS)
+    except queue.Empty:
+        raise _too_slow() from None
+    if isinstance(answer, XpuciError):
+        raise _NoAnswerError(str(answer).rstrip("."))
+    return answer
+
+
+def _too_slow() -> _NoAnswerError:
+    return _NoAnswerError(f"it took more than {_DOCKER_SECONDS:g} s")
 
 
 def _run(*argv: str) -> process.Outcome:
