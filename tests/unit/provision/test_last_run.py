@@ -55,7 +55,7 @@ def stopped(assessed):
         {HOST: "", "var/lib/xpuci/metrics/runners.json": {"schema": 1, "runners": {"host": {"cards": [KEPT, LOST]}}}},
         {HOST: "", "var/lib/xpuci/baselines/host.json": {"measurements": [{"device": KEPT}, {"device": LOST}]}},
     ],
-    ids=["whole", "environments", "cut short", "emptied", "without its cards", "deleted", "only metrics", "only a baseline"],
+    ids=["whole", "environments", "cut short", "emptied", "no cards", "deleted", "metrics", "baseline"],
 )
 def test_a_lost_card_is_noticed(assess, files):
     [problem] = assess(files)["problems"]
