@@ -38,7 +38,7 @@ def test_sglang_finds_what_its_workflows_assume(lab):
     host = lab["bmg-01"].infra
     assert host.user("gha-runner").uid == 1500
     assert {"render", "video", "docker"} < set(host.user("gha-runner").groups)
-    assert host.file("/dev/dri/renderD128").gid == host.group("render").gid == 992
+    assert host.file("/dev/dri/renderD128").gid == host.group("render").gid != 992, "the host's own id stays"
     token = host.file("/home/gha-runner/huggingface_token.txt")
     assert (token.content_string, token.mode, token.user) == ("hf_meantForJobs\n", 0o600, "gha-runner")
     assert host.file("/home/gha-runner/.cache/huggingface").user == "gha-runner"
@@ -67,9 +67,12 @@ def test_a_container_that_is_not_root_opens_the_render_nodes(lab):
         f"{images.WITHOUT_DRIVER} sh -ec 'for node in /dev/dri/by-path/*-render; do exec 3<>$node; echo opened; done'"
     )
     without_groups = f"! docker run --rm --user 4242 --device /dev/dri -v /dev/dri/by-path:/dev/dri/by-path {probe}"
-    job = lab.github.run(["sglang-bmg"], [without_groups, f"docker run --rm --user 4242 $(xpuci docker-args) {probe}"])
+    groups = "--group-add 992 --group-add $(getent group render | cut -d: -f3)"
+    as_sglang_does = without_groups.replace("! docker run", f"docker run {groups}")
+    with_our_flags = f"docker run --rm --user 4242 $(xpuci docker-args) {probe}"
+    job = lab.github.run(["sglang-bmg"], [without_groups, as_sglang_does, with_our_flags])
     assert job.result == "succeeded", job.log
-    assert job.log.count("opened\n") == 4
+    assert job.log.count("opened\n") == 8
 
 
 def test_the_runner_comes_back_after_a_reboot(lab):

@@ -1,33 +1,39 @@
-"""Creates the runners' accounts, with their groups and their Hugging Face files."""
+"""Creates the runners' accounts, with their groups and their Hugging Face files, and retires those that none uses.
 
+With `rehearse`, it only finds out whether it could.
+"""
+
+from functools import partial
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
+from ..module_utils.xpuci import shapes
 from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.provision import accounts, home
+from ..module_utils.xpuci.provision import accounts
 
 SPEC = {
     "wish": {"type": "dict", "required": True},
     "huggingface_token": {"default": "", "no_log": True},
+    "rehearse": {"type": "bool", "default": False},
     **adapter.DRAIN_TIMEOUT,
 }
 
 
 def work(module: AnsibleModule) -> dict[str, Any]:
-    wish, token = module.params["wish"], (module.params["huggingface_token"] or "").strip()
-    commands, warnings = accounts.plan(wish["users"], wish["groups"], wish["render_gid"])
-    if commands and not module.check_mode:
-        service.quiesce("changing users and groups", module.params["drain_timeout"])
-        accounts.carry_out(commands)
-    homes = [
-        home.ensure_huggingface(user["name"], token, module.check_mode) for user in wish["users"] if wish["huggingface"]
-    ]
+    given = module.params
+    wish, token = shapes.build(accounts.Wish, given["wish"]), (given["huggingface_token"] or "").strip()
+    if given["rehearse"]:
+        accounts.rehearse(wish)
+        return {"changed": False}
+    quiesce = partial(service.quiesce, "changing users and groups", given["drain_timeout"])
+    done = accounts.ensure(wish, token, quiesce, module.check_mode)
     return {
-        "changed": bool(commands) or any(homes),
-        "commands": [" ".join(it) for it in commands],
-        "warnings": warnings,
+        "changed": bool(done.descriptions),
+        "changes": done.descriptions,
+        "diff": {"prepared": "\n".join(done.descriptions)},
+        "warnings": done.warnings,
     }
 
 

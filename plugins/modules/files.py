@@ -1,5 +1,6 @@
 """Writes root's files, several in one call. With `drain_timeout`, it drains the host before it changes one."""
 
+from pathlib import Path
 from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
@@ -31,12 +32,20 @@ def work(module: AnsibleModule) -> dict[str, Any]:
         if given["drain_timeout"] is not None:
             service.quiesce("changing the runners' settings", given["drain_timeout"])
 
-    wanted = [file | {"content": file["secret"] or file["content"]} for file in given["files"]]
-    differences = files.ensure(wanted, before_change, module.check_mode)
-    if differences and given["daemon_reload"] and not module.check_mode:
+    wanted = [
+        files.File(Path(it["path"]), it["secret"] or it["content"], int(it["mode"], 8), it["validate"] or ())
+        for it in given["files"]
+    ]
+    result = files.ensure(wanted, before_change, module.check_mode)
+    if result.differences and given["daemon_reload"] and not module.check_mode:
         service.systemctl("daemon-reload")
-    secret = [file["path"] for file in wanted if file["secret"]]
-    return {"changed": bool(differences), "diff": [it for it in differences if it["after_header"] not in secret]}
+    secret = [Path(file["path"]) for file in given["files"] if file["secret"]]
+    diff = [
+        {"before_header": str(it.path), "after_header": str(it.path), "before": it.before, "after": it.after}
+        for it in result.differences
+        if it.path not in secret
+    ]
+    return {"changed": bool(result.differences), "diff": diff, "warnings": result.warnings}
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 ---
 docker_engine: auto
 docker_version: ""
-docker_live_restore: true
 docker_daemon_options: {}
 docker_repository_url: ""
 docker_key_url: ""

@@ -14,12 +14,16 @@ argument_specs:
         type: str
         default: ""
       docker_live_restore:
-        description: Keep containers running while the engine restarts. Switch it off on a swarm node.
+        description: >-
+          Keep containers running while the engine restarts. Unset, it is switched on unless daemon.json has a value or
+          the host is a swarm node.
         type: bool
-        default: true
       docker_daemon_options:
-        description: Settings for daemon.json, such as `registry-mirrors`. They win over what the file has.
+        description: >-
+          Settings for daemon.json, such as `registry-mirrors`. They win over what the file has. A key that you drop
+          gets its earlier value again.
         type: dict
+        no_log: true
         default: {}
       docker_repository_url:
         description: A mirror of Docker's apt repository. Empty means Docker's own for the host's distribution.

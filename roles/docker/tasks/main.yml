@@ -1,4 +1,12 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: docker
+
+- name: Docker can be set up without harm to others
+  ansible.builtin.import_tasks: rehearse.yml
+  when: _xpuci_own_playbook is not defined
+
 - name: Docker is installed
   xpuci.runners.software:
     wish: "{{ _docker_wish }}"
@@ -11,8 +19,7 @@
 
 - name: Docker runs with log rotation, live-restore and CDI
   xpuci.runners.docker_engine:
-    live_restore: "{{ lookup('xpuci.runners.wish', 'docker_live_restore') }}"
-    options: "{{ lookup('xpuci.runners.wish', 'docker_daemon_options') }}"
+    settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
   when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'
   notify: Resume the runners

@@ -1,5 +1,4 @@
 ---
-runner_user_name: gha-runner
 runner_user_groups: []
 runner_user_sudo: false
 runner_user_huggingface_token: ""

@@ -1,4 +1,8 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: runner_user
+
 - name: The tools that jobs expect are installed
   xpuci.runners.software:
     wish: "{{ lookup('xpuci.runners.wish', 'tools') }}"

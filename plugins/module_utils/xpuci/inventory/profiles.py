@@ -19,7 +19,7 @@ class Profile:
     amx: bool = False
     packages: tuple[str, ...] = ()
     huggingface: bool = False
-    # 0 leaves the render group's id alone.
+    # The id for a render group that xpuci has to create. 0 lets the host choose.
     render_gid: int = 0
 
 
@@ -34,7 +34,7 @@ PROFILES = {
             gpu_family="battlemage",
             packages=("git",),
             huggingface=True,
-            # SGLang's containers are started with this number.
+            # SGLang's containers get this number, and also the id that render really has.
             render_gid=992,
         ),
         Profile(
@@ -49,7 +49,6 @@ _OVERRIDES = {
     "gpu_family": "preflight_gpu_family",
     "amx": "smoke_require_amx",
     "huggingface": "runner_user_huggingface",
-    "render_gid": "runner_user_render_gid",
 }
 
 

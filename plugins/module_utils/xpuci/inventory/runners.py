@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..config import HIERARCHY
@@ -15,6 +15,7 @@ from .profiles import Profile
 from .spelling import suggestion
 
 MAX_RUNNERS = 64
+DEFAULT_USER = "gha-runner"
 _MAX_USER_LENGTH = 32
 _NAME = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}")
 _USER = re.compile(r"(?!root$)[a-z_][a-z0-9_-]{0,31}")
@@ -37,6 +38,8 @@ class Runner:
     cards: list[str] | int | None = None
     numa_node: int | None = None
     environment: dict[str, str] = field(default_factory=dict)
+    # The inventory spells out the user's name. Otherwise xpuci made it up.
+    user_is_named: bool = False
 
 
 def parse(host: str, variables: Mapping[str, Any], profile: Profile) -> tuple[list[Runner], list[str]]:
@@ -58,6 +61,27 @@ def parse(host: str, variables: Mapping[str, Any], profile: Profile) -> tuple[li
     return runners, problems + _shared(runners)
 
 
+def keep_accounts(runners: list[Runner], had: Mapping[str, str], variables: Mapping[str, Any]) -> list[Runner]:
+    """`had` maps the names of the host's runners to their users.
+
+    A runner's user is spelt one way with actions_runner_instances and another way without. That alone is no reason to
+    move it to a new account, away from its token and caches. A changed runner_user_name or `user` is.
+    """
+    prefix, taken = _prefix(variables), {runner.user for runner in runners}
+    before = {name.lower(): user for name, user in had.items()}
+    kept = []
+    for runner in runners:
+        user = before.get(runner.name.lower(), runner.user)
+        has_own_user = runner.user_is_named and bool(variables["actions_runner_instances"])
+        keeps = not has_own_user and user not in taken and user in (prefix, _user_for(runner.name, prefix))
+        kept.append(replace(runner, user=user, user_is_named=False) if keeps else runner)
+    return kept
+
+
+def _prefix(variables: Mapping[str, Any]) -> str:
+    return str(variables["runner_user_name"] or DEFAULT_USER)
+
+
 def _runner(instance: object, variables: Mapping[str, Any], profile: Profile) -> Runner:
     if not isinstance(instance, Mapping):
         raise UsageError("It must be a mapping, such as `{name: xpu-01-a, cards: 2}`.")
@@ -72,7 +96,8 @@ def _runner(instance: object, variables: Mapping[str, Any], profile: Profile) ->
         given["name"], "The runner's name", _NAME, "at most 64 letters, digits, dots, hyphens and underscores"
     )
     where = scope.parse(given["url"]) if given["url"] else None
-    user = given.get("user") or _user_for(name, variables["runner_user_name"])
+    prefix = _prefix(variables)
+    user = given.get("user") or (_user_for(name, prefix) if variables["actions_runner_instances"] else prefix)
     runner = Runner(
         name=name,
         user=values.matching(user, "The runner's user", _USER, "a lower-case account name, and not root"),
@@ -87,6 +112,7 @@ def _runner(instance: object, variables: Mapping[str, Any], profile: Profile) ->
         cards=_cards(given["cards"]) if "cards" in given else None,
         numa_node=values.number(given["numa_node"], "numa_node", 0, 1023) if "numa_node" in given else None,
         environment=_environment(variables["actions_runner_environment"]) | _environment(given.get("environment")),
+        user_is_named="user" in given,
     )
     if runner.group and where and where.kind == "repository":
         raise UsageError(

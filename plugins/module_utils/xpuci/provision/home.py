@@ -1,37 +1,120 @@
 """The Hugging Face token file and cache in a runner's home. Jobs can write there, so the user makes them, not root."""
 
+from __future__ import annotations
+
 import contextlib
+import hashlib
 import os
 import pwd
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from .. import process
 from ..cycle import tree
+from ..ownership import Claim, Ledger
+from .account_claims import Origin
+from .changes import Action, Changes
 
 TOKEN_FILE, CACHE = "huggingface_token.txt", ".cache/huggingface"
+# Where someone else's token file waits while xpuci's is in its place.
+SET_ASIDE = f"{TOKEN_FILE}.before-xpuci"
+# By account, the SHA-256 of the file that xpuci wrote.
+TOKENS = Ledger("huggingface-tokens")
+_WRITE = 'draft=$(mktemp "$0.XXXXXX") && cat >"$draft" && mv --force --no-target-directory "$draft" "$0"'
+_MAX_BYTES = 1 << 16
 
 
-def ensure_huggingface(user: str, token: str, check_mode: bool) -> bool:
-    """With no token, a file that is there is kept, and a missing one is made empty: SGLang's jobs read it."""
-    try:
-        account = pwd.getpwnam(user)
-    except KeyError:
-        return check_mode
-    home = Path(account.pw_dir)
-    content = f"{token}\n".encode() if token else b""
-    found, private = _read(home / TOKEN_FILE, account.pw_uid)
-    commands = [] if (home / CACHE).is_dir() else [["mkdir", "--parents", CACHE]]
-    if found is None or (token and found != content):
-        commands.append(["sh", "-c", 'umask 077 && rm -f "$0" && cat >"$0"', TOKEN_FILE])
-    elif not private:
-        commands.append(["chmod", "600", TOKEN_FILE])
-    for command in [] if check_mode else commands:
-        process.output(command, timeout=60, user=user, cwd=home, stdin=content, env={"PATH": process.SYSTEM_PATH})
-    return bool(commands)
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
 
 
-def _read(path: Path, uid: int) -> tuple[bytes | None, bool]:
-    with contextlib.suppress(OSError), tree.opened(path, flags=tree.FILE) as file:
-        if (status := os.fstat(file)).st_uid == uid:
-            return os.read(file, 1 << 16), not status.st_mode & 0o077
-    return None, False
+def _content(token: str) -> bytes:
+    return f"{token}\n".encode() if token else b""
+
+
+_EMPTY = _digest(b"")
+
+
+@dataclass(frozen=True)
+class _Found:
+    exists: bool
+    # None for a link, a folder, or a file that is not the user's own.
+    digest: str | None = None
+    is_private: bool = False
+
+
+@dataclass(frozen=True)
+class Home:
+    account: pwd.struct_passwd
+    origin: Origin
+
+    @property
+    def token_file(self) -> Path:
+        return Path(self.account.pw_dir) / TOKEN_FILE
+
+    def is_claimed(self) -> bool:
+        return self._claimed() is not None
+
+    def provide(self, changes: Changes, token: str) -> None:
+        """With no token, someone else's file is kept, and a missing one is made empty: SGLang's jobs read it."""
+        cache, found, claimed = Path(self.account.pw_dir) / CACHE, self._look(), self._claimed()
+        if not cache.is_dir():
+            changes.add(f"{cache} is created", self._as_user("mkdir", "--parents", CACHE))
+        is_ours = claimed is not None and found.digest == claimed
+        if token and found.digest != _digest(_content(token)):
+            # Whatever stands in place of a token that xpuci wrote may be that token with a job's additions.
+            is_theirs = found.exists and found.digest != _EMPTY and claimed in (None, _EMPTY)
+            if is_theirs and self.origin is not Origin.INHERITED:
+                move = self._as_user("mv", "--backup=numbered", "--no-target-directory", TOKEN_FILE, SET_ASIDE)
+                changes.add(f"{self.token_file} is set aside as {SET_ASIDE}", move)
+            self._write(changes, token)
+        elif not token and is_ours and claimed != _EMPTY and self._has_set_aside():
+            self.withdraw(changes)
+        elif not token and (not found.exists or (is_ours and claimed != _EMPTY)):
+            self._write(changes, "")
+        else:
+            if token and not is_ours and (claimed or self.origin is Origin.INHERITED):
+                changes.record(self._claim(token))
+            if found.digest and not found.is_private and (is_ours or self.origin is not Origin.LENT):
+                changes.add(f"{self.token_file} is made private", self._as_user("chmod", "600", TOKEN_FILE))
+
+    def withdraw(self, changes: Changes, token: str = "") -> None:
+        """Take back what xpuci wrote. `token` is the inventory's, by which a file from release 0.1.0 is known."""
+        found, claimed = self._look(), self._claimed()
+        ours = {claimed} - {None}
+        if token and self.origin is not Origin.LENT:
+            ours.add(_digest(_content(token)))
+        if found.digest in ours:
+            changes.add(f"{self.token_file} is deleted", self._as_user("rm", "--", TOKEN_FILE))
+        if claimed and self._has_set_aside() and (found.digest in ours or not found.exists):
+            move = self._as_user("mv", "--no-target-directory", SET_ASIDE, TOKEN_FILE)
+            changes.add(f"the earlier {self.token_file} is put back", move)
+        if found.exists and found.digest not in {*ours, _EMPTY} and (claimed or self.origin is not Origin.LENT):
+            changes.warnings.append(f"{self.token_file} stays: nothing shows that xpuci wrote what it holds.")
+        if claimed:
+            changes.record(partial(TOKENS.release, [self.account.pw_name]))
+
+    def _write(self, changes: Changes, token: str) -> None:
+        write = self._as_user("sh", "-c", _WRITE, TOKEN_FILE, stdin=_content(token))
+        changes.add(f"{self.token_file} is {'written' if token else 'made empty'}", self._claim(token), write)
+
+    def _claim(self, token: str) -> Action:
+        return partial(TOKENS.claim, {self.account.pw_name: Claim(_digest(_content(token)))})
+
+    def _claimed(self) -> str | None:
+        claim = TOKENS.read().get(self.account.pw_name)
+        return claim.value if claim else None
+
+    def _has_set_aside(self) -> bool:
+        return os.path.lexists(self.token_file.with_name(SET_ASIDE))
+
+    def _look(self) -> _Found:
+        with contextlib.suppress(OSError), tree.opened(self.token_file, flags=tree.FILE) as file:
+            if (status := os.fstat(file)).st_uid == self.account.pw_uid:
+                return _Found(True, _digest(os.read(file, _MAX_BYTES)), is_private=not status.st_mode & 0o077)
+        return _Found(os.path.lexists(self.token_file))
+
+    def _as_user(self, *argv: str, stdin: bytes = b"") -> Action:
+        user, home, environment = self.account.pw_name, Path(self.account.pw_dir), {"PATH": process.SYSTEM_PATH}
+        return partial(process.output, argv, timeout=60, user=user, cwd=home, stdin=stdin, env=environment)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from .. import config
@@ -11,7 +11,7 @@ from ..cycle import settings as cycle_settings
 from ..errors import UsageError
 from ..inventory import profiles, runners, settings, values
 from ..runner.records import Registration
-from . import dkms, docker, intel_gpu, level_zero, oneapi, preflight
+from . import accounts, dkms, docker, docker_settings, files, intel_gpu, level_zero, oneapi, preflight, retirement
 
 
 @dataclass
@@ -24,9 +24,11 @@ class Wishes:
 
     def __post_init__(self) -> None:
         self._profile = profiles.choose(self.variables)
-        self._runners, problems = runners.parse(self.name, self.variables, self._profile)
+        parsed, problems = runners.parse(self.name, self.variables, self._profile)
         if problems:
             raise UsageError("\n".join(problems))
+        seats = (self.probed.get("provisioned") or {}).get("seats", [])
+        self._runners = runners.keep_accounts(parsed, {seat["name"]: seat["user"] for seat in seats}, self.variables)
 
     def host(self) -> dict[str, Any]:
         return preflight.assess(self.probed, self._profile, self._runners, self.variables)
@@ -46,6 +48,12 @@ class Wishes:
     def docker(self) -> dict[str, Any]:
         return docker.plan(self.probed, self.variables)
 
+    def docker_settings(self) -> dict[str, Any]:
+        """Only what the inventory asks for. The defaults depend on what the host's file has."""
+        live_restore = self.variables["docker_live_restore"]
+        chosen = {} if live_restore is None else {docker_settings.LIVE_RESTORE: live_restore}
+        return chosen | dict(self.variables["docker_daemon_options"])
+
     def tools(self) -> dict[str, Any]:
         extra = values.package_names(self.variables["runner_user_packages"], "runner_user_packages")
         sudo = ["sudo"] if self.variables["runner_user_sudo"] else []
@@ -54,19 +62,19 @@ class Wishes:
     def accounts(self) -> dict[str, Any]:
         groups = ["render", "video"] if self.host()["cards"] else []
         groups += ["docker"] if self.variables["docker_engine"] != "none" else []
-        return {
-            "users": [{"name": runner.user, "uid": runner.uid} for runner in self._runners],
-            "groups": list(dict.fromkeys([*groups, *settings.groups(self.variables)])),
-            "render_gid": self._profile.render_gid,
-            "huggingface": self._profile.huggingface or bool(self.variables["runner_user_huggingface_token"]),
-        }
+        wish = accounts.Wish(
+            users=[accounts.User(runner.user, runner.uid, runner.user_is_named) for runner in self._runners],
+            groups=list(dict.fromkeys([*groups, *settings.groups(self.variables)])),
+            render_gid=self.variables["runner_user_render_gid"],
+            new_render_gid=self._profile.render_gid,
+            huggingface=self._profile.huggingface or bool(self.variables["runner_user_huggingface_token"]),
+        )
+        return asdict(wish)
 
     def sudoers(self) -> str | None:
-        rules = "".join(f"{runner.user} ALL=(ALL) NOPASSWD: ALL\n" for runner in self._runners)
+        rules = "".join(retirement.sudo_rule(runner.user) for runner in self._runners)
         return (
-            f"# Written by xpuci, because runner_user_sudo is set.\n{rules}"
-            if self.variables["runner_user_sudo"]
-            else None
+            f"# {files.MARK}, because runner_user_sudo is set.\n{rules}" if self.variables["runner_user_sudo"] else None
         )
 
     def images(self) -> list[str]:

@@ -1,0 +1,8 @@
+---
+- name: Docker's packages and settings would stop nobody's container
+  xpuci.runners.docker_engine:
+    rehearse: true
+    packages: "{{ lookup('xpuci.runners.wish', 'docker').packages }}"
+    settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
+    drain_timeout: "{{ _xpuci_drain_timeout }}"
+  when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'

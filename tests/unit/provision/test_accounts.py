@@ -1,0 +1,245 @@
+"""What is decided for accounts and groups, on a made-up user database. The lab runs the commands."""
+
+import grp
+import os
+import pwd
+from dataclasses import dataclass, field
+
+import pytest
+
+from xpuci import process
+from xpuci.errors import XpuciError
+from xpuci.ownership import Claim
+from xpuci.provision import account_claims, accounts, files, render_group, retirement
+from xpuci.provision.accounts import User, Wish
+
+RUNNER, UID = "gha-runner", 2**31 - 5
+
+
+@dataclass
+class Host:
+    folder: object
+    users: list = field(default_factory=list)
+    groups: dict = field(default_factory=dict)
+    in_use: set | None = field(default_factory=set)
+    commands: list = field(default_factory=list)
+
+    def add_user(self, name=RUNNER, comment=account_claims.COMMENT, groups=(), uid=UID):
+        self.users.append(pwd.struct_passwd((name, "x", uid, uid, comment, str(self.folder), "/bin/sh")))
+        for group in groups:
+            self.groups[group].gr_mem.append(name)
+
+    def add_group(self, name, gid, *members):
+        self.groups[name] = grp.struct_group((name, "x", gid, list(members)))
+
+    def run(self, argv, **_):
+        self.commands.append(" ".join(argv))
+        if argv[:2] == ("usermod", "--append"):
+            self.groups[argv[3]].gr_mem.append(argv[4])
+        if argv[:2] == ("gpasswd", "--delete"):
+            self.groups[argv[3]].gr_mem.remove(argv[2])
+
+    def groups_of(self, name=RUNNER):
+        return {group.gr_name for group in self.groups.values() if name in group.gr_mem}
+
+
+@pytest.fixture(autouse=True)
+def host(tmp_path, monkeypatch):
+    host = Host(tmp_path)
+    for name, gid in {"render": 109, "docker": 102, "sudo": 27, "models": 3000}.items():
+        host.add_group(name, gid)
+    monkeypatch.setattr(pwd, "getpwall", lambda: host.users)
+    monkeypatch.setattr(pwd, "getpwnam", lambda name: {it.pw_name: it for it in host.users}[name])
+    monkeypatch.setattr(pwd, "getpwuid", lambda uid: {it.pw_uid: it for it in host.users}[uid])
+    monkeypatch.setattr(grp, "getgrall", lambda: list(host.groups.values()))
+    monkeypatch.setattr(grp, "getgrnam", lambda name: host.groups[name])
+    monkeypatch.setattr(grp, "getgrgid", lambda gid: {it.gr_gid: it for it in host.groups.values()}[gid])
+    monkeypatch.setattr(os, "getgrouplist", lambda name, _: [host.groups[it].gr_gid for it in host.groups_of(name)])
+    monkeypatch.setattr(process, "output", host.run)
+    monkeypatch.setattr(account_claims, "in_use", lambda: host.in_use)
+    monkeypatch.setattr(account_claims, "_registered_users", lambda: host.in_use or set())
+    monkeypatch.setattr(files, "SUDOERS", tmp_path / "sudoers")
+    monkeypatch.setattr(files, "FILES", account_claims.Ledger("files"))
+    for name in ("CRONTABS", "AT_JOBS", "LINGERING"):
+        monkeypatch.setattr(retirement, name, tmp_path / name)
+        (tmp_path / name).mkdir()
+    return host
+
+
+def ensure(*groups, user=None, **wish):
+    return accounts.ensure(Wish([user or User(RUNNER)], list(groups), **wish), "", lambda: None, check_mode=False)
+
+
+def test_the_profiles_id_does_not_renumber_render(host):
+    accounts.plan(Wish([], ["render"], new_render_gid=992)).carry_out()
+    assert host.commands == []
+
+
+@pytest.mark.parametrize(("gid", "expected"), [(992, "--system --gid 992 render"), (3000, "--system render")])
+def test_a_new_render_group_gets_the_profiles_id_if_that_is_free(host, gid, expected):
+    del host.groups["render"]
+    accounts.plan(Wish([], ["render"], new_render_gid=gid)).carry_out()
+    assert host.commands == [f"groupadd {expected}"]
+
+
+def test_an_explicit_id_that_is_taken_is_a_warning():
+    changes = accounts.plan(Wish([], ["render"], render_gid=3000))
+    assert changes.actions == []
+    assert "The group models has the id 3000" in changes.warnings[0]
+
+
+def test_renumbering_names_the_processes_that_have_the_earlier_id(monkeypatch, tmp_path):
+    (tmp_path / "77").mkdir()
+    (tmp_path / "77/status").write_text("Name:\ttrain\nUid:\t1001\t1001\t1001\t1001\nGroups:\t44 109 \n")
+    monkeypatch.setattr(render_group.processes, "PROC", tmp_path)
+    assert "77 (train)" in accounts.plan(Wish([], ["render"], render_gid=992)).warnings[0]
+
+
+@pytest.mark.parametrize(("now", "models", "reason"), [(500, 3000, "changed the group"), (992, 109, "models now has")])
+def test_an_id_is_not_given_back_over_a_later_change(host, now, models, reason):
+    render_group.IDS.claim({"render": Claim("992", "109")})
+    host.add_group("render", now)
+    host.add_group("models", models)
+    assert reason in accounts.give_back(check_mode=False).left[0]
+    assert host.commands == []
+
+
+@pytest.mark.parametrize(
+    ("user", "groups", "message"),
+    [
+        (User("new", UID), [], "belongs to alice"),
+        (User("toor", is_named=True), [], "must not be root"),
+        (User("new"), ["no-such-group"], "no such group"),
+        (User("alice"), [], "that xpuci did not create"),
+        (User("alice", 1500, is_named=True), [], "does not renumber"),
+        (User("models"), [], "has a group models with members"),
+    ],
+)
+def test_accounts_that_cannot_be(host, user, groups, message):
+    host.add_user("alice", "Alice", ["models"])
+    host.add_user("toor", "", uid=0)
+    with pytest.raises(XpuciError, match=message):
+        ensure(*groups, user=user)
+    assert host.commands == []
+
+
+def test_the_rehearsal_allows_for_a_group_that_a_package_brings(host):
+    accounts.rehearse(Wish([User(RUNNER)], ["libvirt"]))
+    assert host.commands == []
+
+
+def test_a_dropped_group_is_left_and_one_that_the_admin_gave_stays(host):
+    host.add_user(groups=["models"])
+    ensure("docker", "sudo", "models")
+    ensure("docker")
+    assert host.groups_of() == {"docker", "models"}
+
+
+def test_a_group_that_the_admin_gives_again_stays(host):
+    host.add_user()
+    ensure("sudo")
+    ensure()
+    host.groups["sudo"].gr_mem.append(RUNNER)
+    assert ensure().descriptions == []
+
+
+def test_check_mode_changes_and_records_nothing(host):
+    host.add_user()
+    assert accounts.ensure(Wish([User(RUNNER)], ["sudo"]), "", pytest.fail, check_mode=True).descriptions
+    assert host.commands == []
+    assert not account_claims.ACCOUNTS.path.exists()
+
+
+def test_a_lent_account_gets_back_to_what_it_was(host):
+    host.add_user("alice", "Alice", ["docker"])
+    (retirement.CRONTABS / "alice").touch()
+    ensure("docker", "render", user=User("alice", is_named=True))
+    accounts.strip("alice")
+    assert host.groups_of("alice") == {"docker"}
+    assert (retirement.CRONTABS / "alice").exists()
+
+
+def test_a_retired_account_loses_its_own_sudo_rule_only(host):
+    host.add_user()
+    ensure()
+    others = f"# {files.MARK}\n{retirement.sudo_rule(f'other-{RUNNER}')}"
+    files.SUDOERS.write_text(others + retirement.sudo_rule(RUNNER))
+    accounts.strip(RUNNER)
+    assert files.SUDOERS.read_text() == others
+
+
+def test_a_retired_account_takes_nobody_elses_at_job_along(host):
+    host.add_user()
+    (retirement.AT_JOBS / "a0001").touch()
+    accounts.strip(RUNNER)
+    assert (retirement.AT_JOBS / "a0001").exists()
+
+
+def test_an_account_keeps_its_rights_until_its_runner_has_moved(host):
+    host.add_user()
+    ensure("docker")
+    host.in_use = {RUNNER}
+    ensure("docker", user=User("next"))
+    assert host.groups_of() == {"docker"}
+    host.in_use = {"next"}
+    accounts.strip_unused()
+    assert host.groups_of() == set()
+
+
+def test_no_account_is_retired_while_the_hosts_state_is_unreadable(host):
+    host.add_user()
+    ensure("docker")
+    host.in_use = None
+    accounts.strip_unused()
+    assert host.groups_of() == {"docker"}
+
+
+def test_an_account_that_the_first_release_left_behind_is_retired_once(host):
+    host.add_user("gha-runner-a")
+    host.add_user(groups=["docker", "sudo"], uid=UID + 1)
+    host.in_use = {"gha-runner-a"}
+    ensure(user=User("gha-runner-a"))
+    assert host.groups_of() == set()
+    (retirement.CRONTABS / RUNNER).touch()
+    assert ensure(user=User("gha-runner-a")).descriptions == []
+
+
+def test_the_first_releases_account_leaves_a_group_that_is_dropped_later(host):
+    host.add_user(groups=["sudo", "models"])
+    host.in_use = {RUNNER}
+    assert ensure("sudo").descriptions == []
+    ensure()
+    assert host.groups_of() == {"models"}
+
+
+def test_an_account_that_was_lent_to_the_first_release_stays_in_service_and_keeps_its_groups(host):
+    host.add_user(comment="", groups=["docker"])
+    host.in_use = {RUNNER}
+    ensure("docker")
+    accounts.give_back(check_mode=False)
+    assert host.groups_of() == {"docker"}
+
+
+def test_removal_lists_the_home_and_has_nothing_to_do_a_second_time(host):
+    host.add_user()
+    ensure("docker")
+    assert accounts.give_back(check_mode=True) == accounts.give_back(check_mode=False)
+    again = accounts.give_back(check_mode=False)
+    assert not again.changed
+    assert str(host.folder) in again.left[0]
+
+
+@pytest.mark.parametrize(
+    ("control_group", "found"),
+    [
+        ("/system.slice/cron.service", [77]),
+        (f"/system.slice/docker-{'a' * 64}.scope", []),
+        (f"/user.slice/user-1001.slice/user@1001.service/libpod-{'a' * 64}.scope", [77]),
+    ],
+)
+def test_a_colleagues_container_with_the_same_uid_is_not_the_accounts(tmp_path, monkeypatch, control_group, found):
+    (tmp_path / "77").mkdir()
+    (tmp_path / "77/status").write_text("State:\tS\nUid:\t1001\t1001\t1001\t1001\n")
+    (tmp_path / "77/cgroup").write_text(f"0::{control_group}\n")
+    monkeypatch.setattr(retirement.processes, "PROC", tmp_path)
+    assert retirement.processes_of(1001) == found

@@ -1,0 +1,264 @@
+"""A real daemon.json under an engine that only notes what is asked of it. The lab tries the real engine."""
+
+import json
+from dataclasses import dataclass, field, replace
+
+import pytest
+
+from xpuci import ownership, packages
+from xpuci.errors import XpuciError
+from xpuci.provision import daemon_file, docker, docker_engine, docker_setup
+from xpuci.provision.docker_engine import Container, Engine
+
+PROXY = {"proxies": {"http-proxy": "http://me:hunter2@proxy.example"}}
+THEIRS = (Container("training"),)
+
+
+@dataclass
+class Docker:
+    engine: Engine
+    restarts: int = 0
+    failing_restarts: int = 0
+    # Whether live-restore was on in the file at each start.
+    starts_with: list = field(default_factory=list)
+
+    def use(self, **facts):
+        self.engine = replace(self.engine, **facts)
+
+    def reload(self, live_restore):
+        self.use(live_restore=settings().get("live-restore", self.engine.live_restore))
+        assert self.engine.live_restore == live_restore
+
+    def restart(self):
+        self.restarts += 1
+        if self.restarts <= self.failing_restarts:
+            raise XpuciError(f"Docker does not start: {json.dumps(settings())}")
+        self.use(invocation=str(self.restarts), live_restore=settings().get("live-restore", False))
+        self.starts_with.append(self.engine.live_restore)
+
+
+@pytest.fixture(autouse=True)
+def path(tmp_path, monkeypatch):
+    monkeypatch.setattr(daemon_file, "PATH", tmp_path / "daemon.json")
+    return daemon_file.PATH
+
+
+@pytest.fixture(autouse=True)
+def host(monkeypatch):
+    host = Docker(Engine(is_running=True, invocation="0"))
+    monkeypatch.setattr(docker_engine, "look", lambda: host.engine)
+    monkeypatch.setattr(docker_engine, "reload", host.reload)
+    monkeypatch.setattr(docker_engine, "restart", host.restart)
+    monkeypatch.setattr(docker_engine, "claim_start", lambda: None)
+    monkeypatch.setattr(docker_setup.shutil, "which", lambda *_, **__: None)
+    return host
+
+
+def settings():
+    return daemon_file.read()[1]
+
+
+def configure(explicit=None):
+    return docker_setup.configure(explicit or {}, lambda: None, check_mode=False)
+
+
+def test_defaults_fill_in_only_what_the_admins_file_lacks(path):
+    path.write_text('{"live-restore": false, "log-opts": {"max-size": "1g"}}')
+    configure()
+    assert settings() == {
+        "live-restore": False,
+        "log-opts": {"max-size": "1g", "max-file": "3"},
+        "features": {"cdi": True},
+    }
+
+
+def test_a_default_that_the_admin_has_changed_since_is_theirs(path):
+    configure()
+    path.write_text(json.dumps(settings() | {"live-restore": False}))
+    assert not configure().changed
+
+
+def test_a_dropped_option_gets_the_admins_value_again_or_goes(path):
+    path.write_text('{"mtu": 1400, "log-opts": {"tag": "theirs"}}')
+    configure()
+    before = settings()
+    configure({"mtu": 9000, "log-opts": {"tag": "ours", "compress": "true"}, **PROXY})
+    configure({"mtu": 8000})
+    configure()
+    assert settings() == before
+
+
+def test_the_value_to_give_back_is_the_admins_latest(path):
+    path.write_text('{"mtu": 1400}')
+    configure({"mtu": 9000})
+    path.write_text(json.dumps(settings() | {"mtu": 1450}))
+    configure({"mtu": 9000})
+    configure()
+    assert settings()["mtu"] == 1450
+
+
+def test_check_mode_writes_nothing(path):
+    assert docker_setup.configure(PROXY, pytest.fail, check_mode=True).changed
+    assert not path.exists()
+    assert not ownership.FOLDER.exists()
+
+
+def test_a_file_that_gets_a_password_is_roots_alone(path):
+    configure(PROXY)
+    assert path.stat().st_mode & 0o777 == 0o600
+
+
+def test_removal_gives_back_the_text_the_mode_and_the_link(path):
+    text, target = '\ufeff{ "mtu":1400,\r\n\t"features": {} }', path.with_name("managed.json")
+    target.write_bytes(text.encode())
+    target.chmod(0o664)
+    path.symlink_to(target)
+    configure({"mtu": 9000, **PROXY})
+    docker_setup.give_back(check_mode=False)
+    assert path.is_symlink()
+    assert target.read_bytes() == text.encode()
+    assert target.stat().st_mode & 0o777 == 0o664
+
+
+def test_removal_deletes_a_file_that_xpuci_created(path):
+    configure(PROXY)
+    docker_setup.give_back(check_mode=False)
+    assert not path.exists()
+    assert not docker_setup.give_back(check_mode=False).changed
+
+
+def test_removal_keeps_and_lists_what_the_admin_has_changed_since(path):
+    configure()
+    path.write_text(json.dumps(settings() | {"live-restore": False, "debug": True}))
+    [left] = docker_setup.give_back(check_mode=False).left
+    assert settings() == {"live-restore": False, "debug": True}
+    assert left.startswith("live-restore in")
+
+
+def test_removal_in_check_mode_changes_nothing(path):
+    configure()
+    before = path.read_text()
+    assert docker_setup.give_back(check_mode=True).changed
+    assert path.read_text() == before
+
+
+def test_settings_with_no_record_are_left_and_listed(path):
+    configure()
+    for record in ownership.FOLDER.iterdir():
+        record.unlink()
+    assert "no record shows" in docker_setup.give_back(check_mode=False).left[0]
+    assert settings()["live-restore"]
+
+
+def test_removal_switches_live_restore_off_with_no_restart_under_containers(host):
+    configure()
+    host.use(foreign=THEIRS)
+    [note] = docker_setup.give_back(check_mode=False).left
+    assert host.restarts == 1
+    assert not host.engine.live_restore
+    assert "was not restarted" in note
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ('{"live-restore": false}', {"foreign": THEIRS}),
+        ("{}", {"in_swarm": True}),
+        ("{}", {"foreign": (Container("shell", has_client=True),)}),
+    ],
+)
+def test_a_default_waits_while_a_restart_would_harm_someone(path, host, text, facts):
+    path.write_text(text)
+    host.use(**facts)
+    configure()
+    again = configure()
+    assert host.restarts == 0
+    assert not again.changed
+    assert "features.cdi" in again.warnings[0]
+
+
+def test_a_restart_that_is_owed_is_made_once_docker_is_free(path, host):
+    path.write_text('{"live-restore": false}')
+    host.use(foreign=THEIRS)
+    configure()
+    host.use(foreign=())
+    configure()
+    configure()
+    assert host.restarts == 1
+
+
+def test_the_admins_own_restart_settles_it(path, host):
+    path.write_text('{"live-restore": false}')
+    host.use(foreign=THEIRS)
+    configure()
+    host.restart()
+    assert configure().warnings == []
+
+
+@pytest.mark.parametrize("explicit", [{"live-restore": False, **PROXY}, {"data-root": "/big"}, {"bip": "10.0.0.1/24"}])
+def test_a_wish_that_would_stop_containers_is_refused_before_the_drain(path, host, explicit):
+    host.use(foreign=THEIRS)
+    with pytest.raises(XpuciError, match=r"would stop containers that are not xpuci's \(training\)"):
+        docker_setup.configure(explicit, pytest.fail, check_mode=False)
+    assert not path.exists()
+
+
+def test_a_container_that_starts_during_the_drain_counts(host):
+    docker_setup.configure({"live-restore": False}, lambda: host.use(foreign=THEIRS), check_mode=False)
+    assert host.restarts == 0
+
+
+def test_a_wish_that_a_reload_applies_needs_no_restart(host):
+    configure({"live-restore": False})
+    host.use(foreign=THEIRS)
+    assert configure({"live-restore": False, "registry-mirrors": ["https://mirror.example"]}).warnings == []
+    assert host.restarts == 1
+
+
+def test_live_restore_is_refused_on_a_swarm_node(host):
+    host.use(in_swarm=True)
+    with pytest.raises(XpuciError, match="swarm node"):
+        configure({"live-restore": True})
+
+
+def test_an_engine_that_reads_another_file_gets_no_defaults_and_no_options(host):
+    host.use(arguments=("--config-file=/srv/docker.json",))
+    assert not configure().changed
+    with pytest.raises(XpuciError, match="another --config-file"):
+        configure({"debug": True})
+
+
+def test_a_failed_start_is_undone_with_no_secret_shown_and_no_container_lost(path, host):
+    path.write_text('{"debug":true}')
+    host.use(foreign=THEIRS)
+    host.failing_restarts = 1
+    with pytest.raises(XpuciError, match="has the old ones again") as failure:
+        configure(PROXY)
+    assert "hunter2" not in str(failure.value)
+    assert path.read_text() == '{"debug":true}'
+    assert host.starts_with == [True]
+    assert docker_setup.VALUES.read() == {}
+
+
+@pytest.mark.parametrize("content", [b"{", b"[]", b'[["a", 1]]', b"\xff"])
+def test_a_file_that_is_no_json_object_is_left(path, content):
+    path.write_bytes(content)
+    with pytest.raises(XpuciError, match="It was left as it is"):
+        configure()
+
+
+def installed(*names):
+    return packages.parse("".join(f"Package: {it}\nStatus: install ok installed\nVersion: 28.1\n\n" for it in names))
+
+
+@pytest.mark.parametrize("rival", ["docker.io", "containerd", "podman-docker"])
+def test_dockers_packages_displace_nobody_elses(rival):
+    with pytest.raises(XpuciError, match=f"would remove {rival},"):
+        docker.require_harmless({"docker-ce": "", "containerd.io": ""}, installed(rival))
+
+
+def test_only_a_new_version_is_refused_under_containers(host):
+    host.use(foreign=THEIRS, live_restore=True)
+    docker.require_harmless({"docker-ce": "28"}, installed("docker-ce"))
+    with pytest.raises(XpuciError, match="would restart Docker under containers"):
+        docker.require_harmless({"docker-ce": "29"}, installed("docker-ce"))
