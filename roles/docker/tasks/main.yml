@@ -15,11 +15,9 @@
   vars:
     _docker_wish: "{{ lookup('xpuci.runners.wish', 'docker') }}"
   when: _docker_wish.packages | length > 0
-  notify: Resume the runners
 
 - name: Docker runs with log rotation, live-restore and CDI
   xpuci.runners.docker_engine:
     settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
   when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'
-  notify: Resume the runners

@@ -6,3 +6,5 @@
     settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
   when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'
+  # It changes nothing, so it needs no lease.
+  check_mode: true

@@ -8,14 +8,12 @@
     wish: "{{ lookup('xpuci.runners.wish', 'tools') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
-  notify: Resume the runners
 
 - name: Each runner has its account and groups
   xpuci.runners.accounts:
     wish: "{{ lookup('xpuci.runners.wish', 'accounts') }}"
     huggingface_token: "{{ runner_user_huggingface_token }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
-  notify: Resume the runners
 
 - name: Jobs have sudo only on request
   xpuci.runners.files:
@@ -25,4 +23,3 @@
         mode: "0440"
         validate: [visudo, --check, --file]
     drain_timeout: "{{ _xpuci_drain_timeout }}"
-  notify: Resume the runners
