@@ -13,7 +13,8 @@ SPEC = {"packed": {"no_log": True}}
 
 
 def work(module: AnsibleModule) -> dict[str, Any]:
-    return {"changed": tool.install(base64.b64decode(module.params["packed"]), module.check_mode)}
+    installed = tool.install(base64.b64decode(module.params["packed"]), module.check_mode)
+    return {"changed": tool.open_folders(module.check_mode) or installed}
 
 
 if __name__ == "__main__":

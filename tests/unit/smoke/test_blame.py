@@ -71,3 +71,19 @@ def test_a_card_must_show_all_its_tiles_in_whatever_shape(tiles, fault):
     lines = [f"@device card=a id={0x0BD5} tiles={count}\n@answer card=a wrong=0 digest={digest(0)}" for count in tiles]
     transcript = Transcript(Outcome(0, "\n".join([*lines, "@done"]), ""), 0, 60)
     assert gpu._kernel_fault(Card("a", 0x0BD5), transcript) == fault
+
+
+def test_a_driver_that_does_not_load_is_named_and_spares_the_card(tmp_path):
+    (tmp_path / "libtorn.so").write_text("torn")
+    cause = blame.unloadable_driver({}, None, str(tmp_path / "libtorn.so"))
+    finding = blame.failure(checks.KERNEL, CARD, "it failed", Transcript(THE_CARDS["left out"], 0, 60), tmp_path, cause)
+    assert "libtorn.so" in finding.summary
+    assert blame.clears_the_card(finding)
+
+
+def test_a_library_that_loads_is_no_excuse():
+    assert blame.unloadable_driver({}, None, "libm.so.6") is None
+
+
+def test_a_sycl_runtime_that_crashes_before_it_reaches_the_card_spares_it(tmp_path):
+    assert blame.clears_the_card(failure(Outcome(-7, "", ""), tmp_path, checks.SYCL))

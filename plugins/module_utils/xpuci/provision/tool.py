@@ -5,14 +5,17 @@ import importlib.util
 import io
 import json
 import marshal
+import os
 import sys
 import zipfile
 from collections.abc import Sequence
 from pathlib import Path
 
 from .. import paths, process, store
+from ..cycle import layout
 from ..errors import XpuciError
 from ..findings import Report
+from ..runner import layout as runner_layout
 
 _SHEBANG = b"#!/usr/bin/python3 -I\n"
 _MAIN = """\
@@ -27,6 +30,16 @@ sys.exit(main())
 # Bytecode that is used without a look at its source.
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
 _LONGEST_CHECK_SECONDS = 6 * 3600
+_OPEN = 0o755
+# The folders of xpuci's own that lie on the way to a hook, a setting or a runner.
+_PASSED_BY_JOBS = (
+    paths.CONFIG_DIR,
+    layout.SCRIPTS.parent,
+    layout.SCRIPTS,
+    layout.SCRIPTS / "bin",
+    runner_layout.PARENT.parent,
+    runner_layout.PARENT,
+)
 
 
 def pack(package: Path) -> bytes:
@@ -42,7 +55,8 @@ def install(packed: bytes, check_mode: bool, path: Path = paths.TOOL) -> bool:
         content, status = path.read_bytes(), path.stat()
         members = _unzipped(content)
         bytecode = {name: members.pop(name) for name in list(members) if name.endswith(".pyc")}
-        is_ours = content.startswith(_SHEBANG) and status.st_mode & 0o777 == 0o755 and members == sources
+        is_guarded = (status.st_mode & 0o777, status.st_uid) == (0o755, os.geteuid())
+        is_ours = content.startswith(_SHEBANG) and is_guarded and members == sources
         if is_ours and bytecode.get("xpuci/__init__.pyc", b"").startswith(importlib.util.MAGIC_NUMBER):
             return False
     if not check_mode:
@@ -50,6 +64,15 @@ def install(packed: bytes, check_mode: bool, path: Path = paths.TOOL) -> bool:
         compiled = {f"{name}c": _bytecode(name, text) for name, text in sources.items() if name.endswith(".py")}
         store.write_atomically(path, _SHEBANG + _zipped(sources | compiled, zipfile.ZIP_STORED), 0o755)
     return True
+
+
+def open_folders(check_mode: bool, folders: Sequence[Path] = _PASSED_BY_JOBS) -> bool:
+    """Return whether one had been closed to the runners' users, which makes every job fail."""
+    closed = [folder for folder in folders if folder.is_dir() and folder.stat().st_mode & _OPEN != _OPEN]
+    if not check_mode:
+        for folder in closed:
+            folder.chmod(folder.stat().st_mode | _OPEN)
+    return bool(closed)
 
 
 def report(arguments: Sequence[str]) -> Report:

@@ -1,5 +1,6 @@
 """Tells a card's own faults from those of the software and the settings around it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from .. import process
@@ -19,12 +20,26 @@ _LINK_REMEDY = "Run `udevadm trigger --subsystem-match=drm`, which makes the lin
 _SOFTWARE_CODES = {"0x70000004", "0x70010000", "0x70020000", "0x78000002", "0x78000003"}
 # What the check program reports for a device whose address the driver does not give.
 _NO_ADDRESS = "0000:00:00.0"
+_DRIVER = "libze_intel_gpu.so.1"
+_LOAD_SECONDS = 60
 
 
-def failure(check: Check, card: Card, what: str, transcript: Transcript, dri: Path = grant.DRI) -> Finding:
-    cause, remedy = _cause(check, card, transcript, dri)
+def failure(
+    check: Check, card: Card, what: str, transcript: Transcript, dri: Path = grant.DRI, unloadable: str | None = None
+) -> Finding:
+    cause, remedy = (unloadable, _SOFTWARE_REMEDY) if unloadable else _cause(check, card, transcript, dri)
     summary = f"Card {card}: {what}. {cause}".strip()
     return check.failed(summary, device=card.address, evidence=transcript.evidence, remedy=remedy)
+
+
+def unloadable_driver(environment: Mapping[str, str], user: str | None, library: str = _DRIVER) -> str | None:
+    """The loader passes over a driver that it cannot load without a word, just as over a card that is dead."""
+    if environment.get("ZE_ENABLE_ALT_DRIVERS"):
+        return None
+    outcome = process.run(["/bin/true"], timeout=_LOAD_SECONDS, env={**environment, "LD_PRELOAD": library}, user=user)
+    if outcome.ok and "cannot be preloaded" not in outcome.stderr:
+        return None
+    return f"The driver's library {library} is missing, damaged or closed to {user or 'this user'}."
 
 
 def clears_the_card(finding: Finding) -> bool:
@@ -38,7 +53,7 @@ def _cause(check: Check, card: Card, transcript: Transcript, dri: Path) -> tuple
         return "", _SOFTWARE_REMEDY
     if card.address in transcript.devices or transcript.outcome.timed_out:
         return "", HARDWARE_REMEDY
-    if check is SYCL and transcript.events("listed"):
+    if check is SYCL:
         return "Level Zero has just computed on it.", _SOFTWARE_REMEDY
     warnings = (f"{words} for device {card.address}" for words in ("Resizable BAR not detected", "Small BAR detected"))
     if card.driver == "xe" and any(warning in transcript.outcome.stderr for warning in warnings):

@@ -158,7 +158,8 @@ class Bench:
 
     def _fail(self, check: Check, card: Card, what: str, transcript: Transcript) -> Finding:
         self.cards.remove(card)
-        return blame.failure(check, card, what, transcript)
+        unloadable = None if transcript.devices else blame.unloadable_driver(self.environment, self.target.user)
+        return blame.failure(check, card, what, transcript, unloadable=unloadable)
 
     def _works_only_alone(self, what: str, transcript: Transcript) -> Finding:
         self.blocked = True

@@ -15,6 +15,8 @@ from .trouble import TroubleError
 LEVELS = ("quick", "standard", "full")
 # A kernel from the driver's cache would hide a broken graphics compiler.
 _NO_KERNEL_CACHES = {"NEO_CACHE_PERSISTENT": "0", "SYCL_CACHE_PERSISTENT": "0"}
+# The first finding is read as the cause, and none of these can make a kernel fail.
+_NO_CAUSES = ("host.docker", "host.disk", "host.clock")
 
 
 def run(
@@ -175,4 +177,5 @@ def _diagnosis(target: Target) -> list[Finding]:
         )
     except (CannotTellError, OSError):
         return []
-    return [finding for finding in report.findings if finding.status in (Status.FAIL, Status.WARN)]
+    problems = [finding for finding in report.findings if finding.status in (Status.FAIL, Status.WARN)]
+    return [finding for finding in problems if finding.id not in _NO_CAUSES]
