@@ -7,7 +7,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
 from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.provision import software
+from ..module_utils.xpuci.provision import software, sources
 from ..module_utils.xpuci.provision.apt import Apt
 from ..module_utils.xpuci.provision.sources import Source
 
@@ -22,9 +22,10 @@ SPEC = {
 def work(module: AnsibleModule) -> dict[str, Any]:
     given, apt = module.params, Apt(module.params["apt_lock_timeout"])
     quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
-    sources = [Source(**source) for source in given["wish"]["sources"]]
-    changes = software.ensure_sources(sources, [], apt, quiesce, module.check_mode)
-    changes += software.ensure(given["wish"]["packages"], given["patterns"], apt, quiesce, module.check_mode)
+    wanted = [Source(**source) for source in given["wish"]["sources"]]
+    with sources.undone_on_failure():
+        changes = software.ensure_sources(wanted, [], apt, quiesce, module.check_mode)
+        changes += software.ensure(given["wish"]["packages"], given["patterns"], apt, quiesce, module.check_mode)
     return {"changed": bool(changes), "changes": changes, "warnings": apt.warnings}
 
 

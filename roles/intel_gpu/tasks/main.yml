@@ -1,8 +1,13 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: intel_gpu
+
 - name: Kernel, firmware and kernel driver are fetched and verified
   xpuci.runners.package_set:
     role: intel_gpu
     wish: "{{ lookup('xpuci.runners.wish', 'intel_gpu') }}"
+    replace_existing: "{{ lookup('xpuci.runners.wish', 'level_zero_replace_existing') }}"
     allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"

@@ -1,8 +1,13 @@
 ---
+- name: Preflight has nothing against this role
+  xpuci.runners.preflight:
+    role: oneapi
+
 - name: The compiler is fetched and verified
   xpuci.runners.package_set:
     role: oneapi
     wish: "{{ lookup('xpuci.runners.wish', 'oneapi') }}"
+    replace_existing: "{{ lookup('xpuci.runners.wish', 'level_zero_replace_existing') }}"
     allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"

@@ -1,16 +1,18 @@
-"""Locks that other processes really hold, and the list of xpuci's own holds. The scenario `userland` runs apt."""
+"""Locks that other processes really hold, and whose holds and packages are whose, with the real apt and dpkg."""
 
 import shutil
 import subprocess
 import sys
-from contextlib import suppress
 
 import pytest
 
+from lab.apt_root import AptRoot
+from lab.vendors.deb import Package
 from xpuci import process
 from xpuci.errors import XpuciError
-from xpuci.provision import apt_locks, holds, software
-from xpuci.provision.apt import Apt, Offer
+from xpuci.ownership import Claim
+from xpuci.provision import apt_locks, holds, package_claims, software
+from xpuci.provision.apt import Apt
 from xpuci.upgrade import records
 from xpuci.upgrade.records import Journal, PackageSet, Plan
 
@@ -20,12 +22,12 @@ HOLD_LOCK = (
 )
 
 
+pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
+
+
 @pytest.fixture(autouse=True)
-def state(tmp_path, monkeypatch):
-    monkeypatch.setattr(holds, "FILE", tmp_path / "holds.json")
-    monkeypatch.setattr(records, "KNOWN_GOOD", tmp_path / "known-good.json")
-    monkeypatch.setattr(records, "JOURNAL", tmp_path / "journal.json")
-    monkeypatch.setattr(apt_locks, "DPKG", [tmp_path / "lock"])
+def host(tmp_path, monkeypatch):
+    return AptRoot(tmp_path).stand_in(monkeypatch)
 
 
 @pytest.fixture
@@ -48,7 +50,7 @@ def test_a_lock_that_stays_held_is_an_error_that_names_its_holder(take_lock, mon
     pid = take_lock(600)
     monkeypatch.setattr(process, "run", lambda *_, **__: pytest.fail("Nothing may run."))
     with pytest.raises(XpuciError, match=f"process {pid}, has held apt's lock"):
-        Apt(lock_timeout=0.1).mark("manual", ["git"])
+        Apt(lock_timeout=0.1).mark("auto", ["git"])
 
 
 def test_a_command_that_loses_the_race_for_a_lock_runs_again_whatever_it_said(take_lock, monkeypatch):
@@ -62,15 +64,15 @@ def test_a_command_that_loses_the_race_for_a_lock_runs_again_whatever_it_said(ta
         return process.Outcome(0, "", "")
 
     monkeypatch.setattr(process, "run", run)
-    Apt().mark("manual", ["git"])
+    Apt().mark("auto", ["git"])
     assert holders == [None, None]
 
 
 def test_a_failure_with_the_locks_free_is_not_repeated(monkeypatch):
     outcomes = [process.Outcome(100, "", "Could not get lock")]
     monkeypatch.setattr(process, "run", lambda *_, **__: outcomes.pop())
-    with pytest.raises(XpuciError, match="`apt-mark manual` failed"):
-        Apt().mark("manual", ["git"])
+    with pytest.raises(XpuciError, match="`apt-mark auto` failed"):
+        Apt().mark("auto", ["git"])
 
 
 def test_an_update_that_hung_is_told_when_a_package_is_missing(monkeypatch):
@@ -81,76 +83,97 @@ def test_an_update_that_hung_is_told_when_a_package_is_missing(monkeypatch):
     assert "did not finish" in str(apt.not_offered("git", "", []))
 
 
-class Selections(Apt):
-    """Keeps dpkg's holds in a set. Every install would change `changing`."""
-
-    def __init__(self, held, changing=(), killed=False):
-        super().__init__()
-        self.held, self.changing, self.killed = set(held), changing, killed
-
-    def update(self):
-        pass
-
-    def offers(self, names):
-        return {name: [Offer("1", "")] for name in names}
-
-    def _held(self):
-        return set(self.held)
-
-    def _changes(self, _arguments):
-        return dict.fromkeys(self.changing, "2")
-
-    def _must(self, command, *_):
-        program, state, *names = command
-        assert program == "apt-mark", "Nothing may be installed."
-        self.held = self.held | set(names) if state == "hold" else self.held - set(names)
-        if self.killed:
-            raise KeyboardInterrupt
+@pytest.fixture
+def loader(host):
+    """It is installed, and a tool needs a newer one."""
+    tool = Package("xpu-smi", "1", relations={"Depends": "libze1 (>= 2)"})
+    host.publish("distro", Package("libze1", "1"), Package("libze1", "2"), Package("libigc2", "1"), tool)
+    host.install("libze1=1 libigc2")
 
 
-@pytest.mark.parametrize("killed", [False, True])
-def test_only_our_own_holds_are_released(killed):
-    apt = Selections({"libze1"}, killed=killed)
-    for state in ("hold", "unhold"):
-        with suppress(KeyboardInterrupt):
-            apt.mark(state, ["libze1", "libigc2"])
-    assert apt.held == {"libze1"}
+def add(name):
+    software.ensure({name: ""}, [], Apt(), lambda: None, check_mode=False)
 
 
-def test_a_hold_that_we_gave_up_and_the_admin_placed_again_is_the_admins():
-    apt = Selections(())
-    apt.mark("hold", ["libze1"])
-    apt.mark("unhold", ["libze1"])
-    apt.held.add("libze1")
-    apt.mark("unhold", ["libze1"])
-    assert apt.held == {"libze1"}
+@pytest.mark.usefixtures("loader")
+def test_only_our_own_holds_are_released(host):
+    host.run("apt-mark hold libze1")
+    Apt().mark("hold", ["libze1", "libigc2"])
+    Apt().mark("unhold", ["libze1", "libigc2"])
+    assert host.holds() == ["libze1"]
 
 
-def test_a_hold_placed_after_the_plan_still_stops_the_install():
-    with pytest.raises(XpuciError, match="`apt-mark unhold libc6`"):
-        Selections({"libc6"}, changing=["libc6"]).install_files([], [])
+@pytest.mark.usefixtures("loader")
+def test_a_hold_is_ours_even_if_the_run_is_killed_as_it_is_placed(monkeypatch):
+    def killed(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Apt, "_apt_mark", killed)
+    with pytest.raises(KeyboardInterrupt):
+        Apt().mark("hold", ["libze1"])
+    assert holds.own() == {"libze1"}
 
 
-@pytest.mark.skipif(not shutil.which("dpkg"), reason="needs dpkg")
-def test_a_hold_that_keeps_a_package_off_the_host_stops_its_install(tmp_path, monkeypatch):
-    (tmp_path / "status").write_text("Package: dkms\nStatus: hold ok not-installed\nArchitecture: all\n")
-    monkeypatch.setenv("DPKG_ADMINDIR", str(tmp_path))
-    monkeypatch.setattr(Apt, "_changes", lambda *_: {"dkms": "3"})
-    with pytest.raises(XpuciError, match="`apt-mark unhold dkms`"):
-        Apt().simulate(["dkms"], {})
+@pytest.mark.usefixtures("loader")
+def test_a_hold_that_we_gave_up_and_the_admin_placed_again_is_the_admins(host):
+    Apt().mark("hold", ["libze1"])
+    Apt().mark("unhold", ["libze1"])
+    host.run("apt-mark hold libze1")
+    Apt().mark("unhold", ["libze1"])
+    assert host.holds() == ["libze1"]
 
 
-def test_an_extra_package_may_not_move_a_proven_set(monkeypatch):
-    monkeypatch.setattr(software.packages, "require_installed", dict)
-    apt = Selections((), changing=["libze1"])
-    apt.mark("hold", ["libze1"])
+@pytest.mark.usefixtures("loader")
+def test_a_hold_on_a_version_that_someone_put_in_place_of_ours_is_theirs(host):
+    Apt().mark("hold", ["libze1"])
+    host.install("libze1=2")
+    host.run("apt-mark hold libze1")
+    Apt().mark("unhold", ["libze1"])
+    assert host.holds() == ["libze1"]
+
+
+@pytest.mark.usefixtures("loader")
+def test_a_hold_placed_after_the_plan_still_stops_the_install(host):
+    host.run("apt-mark hold libze1")
+    with pytest.raises(XpuciError, match="`apt-mark unhold libze1`"):
+        Apt().install_files([Package("libze1", "2").write(host.root)], [])
+
+
+@pytest.mark.usefixtures("loader")
+def test_a_hold_that_keeps_a_package_off_the_host_stops_its_install(host):
+    host.run("apt-mark hold xpu-smi")
+    with pytest.raises(XpuciError, match="`apt-mark unhold xpu-smi`"):
+        Apt().simulate(["xpu-smi"], {})
+
+
+@pytest.mark.usefixtures("loader")
+def test_an_extra_package_may_not_move_a_proven_set():
+    Apt().mark("hold", ["libze1"])
     with pytest.raises(XpuciError, match="libze1, which xpuci holds"):
-        software.ensure({"xpu-smi": ""}, [], apt, pytest.fail, check_mode=False)
+        add("xpu-smi")
 
 
+@pytest.mark.usefixtures("loader")
+def test_an_extra_package_is_recorded_with_all_that_it_moves():
+    add("xpu-smi")
+    assert package_claims.INSTALLED.read() == {"xpu-smi": Claim("1"), "libze1": Claim("2", before="1")}
+
+
+@pytest.mark.parametrize(
+    ("theirs", "relations"), [("containerd", {"Conflicts": "containerd"}), ("libigc2", {"Depends": "libigc2 (>= 2)"})]
+)
+def test_an_extra_package_removes_nothing_of_other_peoples_and_moves_no_driver_of_theirs(host, theirs, relations):
+    host.publish("distro", Package(theirs, "1"), Package("libigc2", "2"), Package("tool", "1", relations=relations))
+    host.install(f"{theirs}=1")
+    with pytest.raises(XpuciError, match=f"{theirs}, which xpuci did not install"):
+        add("tool")
+    assert host.versions() == {theirs: "1"}
+
+
+@pytest.mark.usefixtures("loader")
 def test_the_holds_of_the_first_release_are_those_of_its_pinned_sets():
     driver = PackageSet("driver", {}, {"libze1": "1"}, pinned=True)
     records.save_known_good({"level_zero": driver, "intel_gpu": PackageSet("kernel", {}, {"linux-firmware": "1"})})
-    upgrade = Plan(PackageSet("newer", {}, {"libigc2": "2"}, pinned=True), driver)
+    upgrade = Plan(PackageSet("newer", {}, {"libigc2": "1"}, pinned=True), driver)
     records.save_journal(Journal("judging", {"level_zero": upgrade}))
     assert holds.own() == {"libze1", "libigc2"}

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from xpuci.errors import XpuciError
-from xpuci.provision import keys, sources
+from xpuci.provision import keys, source_entries, sources
 from xpuci.provision.sources import Source
 
 LONG_AGO = "--faked-system-time=20200101T000000!"
@@ -37,6 +37,11 @@ class Vendor:
         )
 
 
+@pytest.fixture(autouse=True)
+def apt_folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(source_entries, "APT", tmp_path)
+
+
 @pytest.fixture
 def vendor():
     # Not tmp_path, which may be too long for the agent's socket.
@@ -46,70 +51,70 @@ def vendor():
 
 
 @pytest.fixture
-def expired(vendor, tmp_path):
+def expired(vendor):
     """A source that was set up while its key was valid."""
     key = vendor.make_key("never")
     vendor.export(vendor.file, key)
     source = vendor.source(key)
-    ensure(source, tmp_path)
+    ensure(source)
     vendor.gpg("--faked-system-time=20200201T000000!", "--quick-set-expire", key, "10d")
     vendor.export(vendor.file, key)
-    vendor.export(sources.keyring("oneapi", tmp_path), key)
+    vendor.export(sources.keyring("oneapi"), key)
     return source
 
 
-def ensure(source, apt, warn=pytest.fail, check_mode=False):
-    return sources.ensure([source], [], check_mode, warn, apt)
+def ensure(source, warn=pytest.fail, check_mode=False):
+    return sources.ensure([source], [], check_mode, warn)
 
 
-def trusted(apt):
-    return keys.read(sources.keyring("oneapi", apt))
+def trusted():
+    return keys.read(sources.keyring("oneapi"))
 
 
 def test_an_expired_key_is_refused_on_a_first_run_with_what_to_set(vendor, tmp_path):
     old, new = vendor.make_key("10d"), vendor.make_key("never")
     vendor.export(vendor.file, old, new)
     with pytest.raises(XpuciError) as refusal:
-        ensure(vendor.source(old), tmp_path)
+        ensure(vendor.source(old))
     assert f"{old} (expired on 2020-01-11), {new}" in str(refusal.value)
     assert "oneapi_key_url" in str(refusal.value)
     assert "add it to oneapi_key_fingerprints" in str(refusal.value)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_key_whose_signing_subkey_has_expired_is_refused(vendor, tmp_path):
+def test_a_key_whose_signing_subkey_has_expired_is_refused(vendor):
     key = vendor.make_key("never", uses="cert")
     vendor.gpg(LONG_AGO, "--quick-add-key", key, "ed25519", "sign", "10d")
     vendor.export(vendor.file, key)
     with pytest.raises(XpuciError, match="signing subkey has expired"):
-        ensure(vendor.source(key), tmp_path)
+        ensure(vendor.source(key))
 
 
 @pytest.mark.parametrize("check_mode", [False, True])
-def test_a_key_that_expires_later_is_a_warning_and_no_change(expired, tmp_path, check_mode):
+def test_a_key_that_expires_later_is_a_warning_and_no_change(expired, check_mode):
     warnings = []
-    assert ensure(expired, tmp_path, warnings.append, check_mode) == []
+    assert ensure(expired, warnings.append, check_mode) == []
     [warning] = warnings
     assert "expired on 2020-02-11" in warning
     assert "add it to oneapi_key_fingerprints" in warning
 
 
-def test_a_key_that_the_vendor_has_extended_is_renewed(vendor, expired, tmp_path):
+def test_a_key_that_the_vendor_has_extended_is_renewed(vendor, expired):
     [key] = expired.key_fingerprints
     vendor.gpg("--quick-set-expire", key, "1y")
     vendor.export(vendor.file, key)
-    ensure(expired, tmp_path)
-    assert trusted(tmp_path) == [keys.Key(key, None)]
+    ensure(expired)
+    assert trusted() == [keys.Key(key, None)]
 
 
-def test_the_new_fingerprint_is_the_cure_and_the_next_run_fetches_nothing(vendor, expired, tmp_path):
+def test_the_new_fingerprint_is_the_cure_and_the_next_run_fetches_nothing(vendor, expired):
     [old], new = expired.key_fingerprints, vendor.make_key("never")
     vendor.export(vendor.file, old, new)
     mended = replace(expired, key_fingerprints=[old, new])
-    ensure(mended, tmp_path)
-    assert trusted(tmp_path) == [keys.Key(new, None)]
+    ensure(mended)
+    assert trusted() == [keys.Key(new, None)]
     vendor.file.unlink()
-    assert ensure(mended, tmp_path) == []
+    assert ensure(mended) == []
 
 
 def test_a_missing_gpg_is_not_taken_for_a_file_with_no_key(vendor, tmp_path, monkeypatch):
@@ -120,3 +125,19 @@ def test_a_missing_gpg_is_not_taken_for_a_file_with_no_key(vendor, tmp_path, mon
         patch.setitem(os.environ, "PATH", str(tmp_path))
         with pytest.raises(XpuciError, match="gpg did not run"):
             vendor.source("A" * 40).fetch_keys()
+
+
+def test_a_step_that_fails_takes_back_the_source_and_the_key_that_it_wrote(vendor):
+    key = vendor.make_key("never")
+    vendor.export(vendor.file, key)
+
+    def step():
+        with sources.undone_on_failure():
+            assert ensure(vendor.source(key))
+            raise XpuciError("The repository has no such version.")
+
+    with pytest.raises(XpuciError, match="no such version"):
+        step()
+    assert not sources.source_file("oneapi").exists()
+    assert not sources.keyring("oneapi").exists()
+    assert sources.LEDGER.read() == {}

@@ -7,11 +7,12 @@ from dataclasses import asdict, replace
 
 import pytest
 
+from lab.apt_root import AptRoot
 from lab.vendors import repository, system
 from lab.vendors.deb import Package
 from xpuci import packages, process
 from xpuci.errors import CannotTellError, XpuciError
-from xpuci.provision import holds, intel_gpu, oneapi
+from xpuci.provision import intel_gpu, oneapi, package_claims
 from xpuci.provision.apt import Apt
 from xpuci.upgrade import drift, firmware, records, shelf, switch
 from xpuci.upgrade.request import Request, kernel_releases
@@ -89,6 +90,7 @@ class Host:
     def prove(self, wish):
         plan = self.staging(wish).plan()
         versions = plan.target.packages | {name: shelf.describe(it)[1] for name, it in plan.extras.items()}
+        package_claims.claim(versions)
         self.has(*(self.offered.get(key, Package(*key)) for key in versions.items()))
         records.save_known_good({"role": plan.target})
         return plan
@@ -96,22 +98,9 @@ class Host:
 
 @pytest.fixture
 def host(tmp_path, monkeypatch):
-    for folder in ("etc/apt/apt.conf.d", "etc/apt/preferences.d", "var/lib/dpkg/info", "var/lib/apt", "var/cache/apt"):
-        (tmp_path / folder).mkdir(parents=True)
+    AptRoot(tmp_path).stand_in(monkeypatch)
     (tmp_path / "etc/apt/sources.list").write_text(f"deb [trusted=yes] copy:{tmp_path}/mirror lab main\n")
-    (tmp_path / "apt.conf").write_text(
-        f'Dir "{tmp_path}/"; Dir::State::status "{tmp_path / packages.DPKG_STATUS}";\n'
-        'APT::Architecture "amd64"; APT::Sandbox::User "root";\n'
-    )
-    monkeypatch.setenv("APT_CONFIG", str(tmp_path / "apt.conf"))
-    for name in ("KNOWN_GOOD", "PREVIOUS", "JOURNAL"):
-        monkeypatch.setattr(records, name, tmp_path / name)
-    monkeypatch.setattr(shelf, "FOLDER", tmp_path / "shelf")
-    monkeypatch.setattr(holds, "FILE", tmp_path / "holds.json")
-    monkeypatch.setattr(drift, "_INFO", tmp_path / "var/lib/dpkg/info")
-    made = Host(tmp_path)
-    made.has()
-    return made
+    return Host(tmp_path)
 
 
 def compiler_wish(**variables):

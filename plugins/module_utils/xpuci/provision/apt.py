@@ -4,16 +4,19 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import process
 from ..errors import XpuciError
-from ..packages import exact_dependencies
-from . import apt_locks, holds
+from ..ownership import Claim
+from ..packages import exact_dependencies, require_installed
+from . import apt_locks, holds, source_entries
+from .package_claims import MARKS
 
 _LONG = 2 * 3600
+_DPKG_JOURNAL = Path("/var/lib/dpkg/updates")
 _UPDATE_TIMEOUT = 900
 _CHANGE = re.compile(r"^(Inst|Remv|Purg) ([^\s:]+)(?::amd64)?(?: \[\S+\])?(?: \((\S+))?", re.MULTILINE)
 _KEEP_CONFIGURATION = ("-o", "Dpkg::Options::=--force-confdef", "-o", "Dpkg::Options::=--force-confold")
@@ -60,7 +63,7 @@ class Apt:
 
     def repair(self) -> None:
         """Carry on where a killed dpkg stopped. What it cannot mend is for the next install."""
-        if any(entry.name.isdecimal() for entry in Path("/var/lib/dpkg/updates").iterdir()):
+        if any(entry.name.isdecimal() for entry in _DPKG_JOURNAL.iterdir()):
             self._run(["dpkg", "--force-confdef", "--force-confold", "--configure", "--pending"], _LONG, apt_locks.DPKG)
 
     def offers(self, names: Iterable[str]) -> dict[str, list[Offer]]:
@@ -91,25 +94,35 @@ class Apt:
             needed |= versions
         return needed
 
-    def simulate(self, arguments: Sequence[str], prefer: Mapping[str, str]) -> dict[str, str | None]:
+    def simulate(
+        self, arguments: Sequence[str], prefer: Mapping[str, str], may_move: Collection[str] = ()
+    ) -> dict[str, str | None]:
         """Return the version that each affected package would get; None for one that would be removed.
 
-        A change to a package that the admin holds is refused.
+        A change to a package that the admin holds is refused, unless `may_move` has it.
         """
         with tempfile.NamedTemporaryFile("w") as preferences:
             for name, version in prefer.items():
                 preferences.write(f"Package: {name}\nPin: version {version}\nPin-Priority: 1001\n\n")
-            own = Path("/etc/apt/preferences")
+            own = source_entries.APT / "preferences"
             preferences.write(own.read_text() if own.exists() else "")
             preferences.flush()
             changes = self._changes([*arguments, "-o", f"Dir::Etc::Preferences={preferences.name}"])
-        holds.refuse_to_change(changes, self._held() - holds.own())
+        holds.refuse_to_change(changes, self.held() - holds.own() - set(may_move))
         return changes
 
-    def require_no_hold_in_the_way(self, arguments: Sequence[str]) -> None:
+    def simulate_beside_sets(self, arguments: Sequence[str]) -> dict[str, str | None]:
         """For packages outside the proven sets, which may not move what xpuci holds either."""
-        if held := self._held():
-            holds.refuse_to_change(self._changes(arguments), held)
+        changes = self._changes(arguments)
+        holds.refuse_to_change(changes, self.held())
+        return changes
+
+    def simulate_files(self, files: Sequence[Path], remove: Sequence[str]) -> dict[str, str | None]:
+        return self._changes(_from_files(files, remove))
+
+    def removals(self, names: Iterable[str]) -> set[str]:
+        """These packages, and all that cannot stay without them."""
+        return set(self._changes([*_OFFLINE, *(f"{name}-" for name in names)]))
 
     def download(self, versions: Mapping[str, str], folder: Path) -> None:
         """apt checks each file against the repository's signed index."""
@@ -117,15 +130,14 @@ class Apt:
         self._must(["apt-get", "download", "-q", "-o", "APT::Sandbox::User=root", *wanted], _LONG, folder=folder)
 
     def install_pinned(self, arguments: Sequence[str]) -> None:
-        """It may move the packages that xpuci holds, and none that the admin holds."""
-        if foreign := self._held() - holds.own():
+        """It may move the packages that xpuci holds, and none that the admin holds and has not given up."""
+        if foreign := self.held() - holds.own() - holds.LIFTED.read().keys():
             holds.refuse_to_change(self._changes(arguments), foreign)
         self._must([*_INSTALL, "-q", *_KEEP_CONFIGURATION, *arguments], _LONG, apt_locks.INSTALL)
 
     def install_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
-        arguments = [*map(str, files), *(f"{name}-" for name in remove)]
         try:
-            self.install_pinned(["--reinstall", "--fix-broken", *_OFFLINE, *arguments])
+            self.install_pinned(_from_files(files, remove))
         except XpuciError as error:
             # Intel has moved files between packages without saying so. By now the old owner has been replaced.
             if "trying to overwrite" not in str(error):
@@ -152,6 +164,36 @@ class Apt:
         else:
             self._apt_mark(state, set(names))
 
+    def held(self) -> set[str]:
+        """A package that is not installed can be held too, to keep it off the host. Only a pattern lists those."""
+        selections = map(str.split, self._must(["dpkg", "--get-selections", "*"], 120).splitlines())
+        return {name.removesuffix(":amd64") for name, selection in selections if selection == "hold"}
+
+    def record_holds(self, names: Collection[str]) -> set[str]:
+        """Let installs override other people's holds on these, which the admin has agreed to have replaced."""
+        theirs = self.held().intersection(names) - holds.own() if names else set()
+        if theirs:
+            holds.LIFTED.claim(dict.fromkeys(theirs, Claim("install", before="hold")))
+        return theirs
+
+    def lift_holds(self, names: Collection[str]) -> None:
+        self._apt_mark("unhold", self.record_holds(names))
+
+    def restore_holds(self, names: Collection[str]) -> None:
+        if lifted := set(holds.LIFTED.read()).intersection(names):
+            self._apt_mark("hold", lifted)
+            holds.LIFTED.release(lifted)
+
+    def record_marks(self, names: Collection[str]) -> None:
+        """apt marks as manual each package that it is asked for by name or by file."""
+        if names and (automatic := set(self._must(["apt-mark", "showauto"], 120).split()).intersection(names)):
+            MARKS.claim(dict.fromkeys(automatic, Claim("manual", before="auto")))
+
+    def restore_marks(self, names: Collection[str]) -> None:
+        if marked := set(MARKS.read()).intersection(names):
+            self._apt_mark("auto", marked.intersection(require_installed()))
+            MARKS.release(marked)
+
     def not_offered(self, name: str, wanted: str, offered: Sequence[str]) -> XpuciError:
         others = (
             f"It is offered as {', '.join(offered[:8])}. Choose one" if offered else "Check the name and the sources"
@@ -163,24 +205,19 @@ class Apt:
         return XpuciError("\n".join([message + trouble, *self.warnings]))
 
     def _hold(self, names: set[str]) -> None:
-        held = self._held()
+        free = names - self.held()
         # First, so that a run that is killed leaves no hold that would pass for the admin's.
-        holds.save((holds.own() & held) | (names - held))
-        self._apt_mark("hold", names - held)
+        holds.claim(free)
+        self._apt_mark("hold", free)
 
     def _release(self, names: set[str]) -> None:
         if released := names & holds.own():
-            self._apt_mark("unhold", released & self._held())
-            holds.save(holds.own() - released)
+            self._apt_mark("unhold", released & self.held())
+            holds.LEDGER.release(released)
 
     def _apt_mark(self, state: str, names: set[str]) -> None:
         if names:
             self._must(["apt-mark", state, *sorted(names)], 300, apt_locks.DPKG)
-
-    def _held(self) -> set[str]:
-        """A package that is not installed can be held too, to keep it off the host. Only a pattern lists those."""
-        selections = map(str.split, self._must(["dpkg", "--get-selections", "*"], 120).splitlines())
-        return {name.removesuffix(":amd64") for name, selection in selections if selection == "hold"}
 
     def _changes(self, arguments: Sequence[str]) -> dict[str, str | None]:
         text = self._must([*_INSTALL, "--simulate", *arguments], 300)
@@ -212,6 +249,10 @@ class Apt:
             # Another program may have been quicker to take the free lock.
             if outcome.ok or outcome.timed_out or apt_locks.holder(locks) is None:
                 return outcome
+
+
+def _from_files(files: Sequence[Path], remove: Sequence[str]) -> list[str]:
+    return ["--reinstall", "--fix-broken", *_OFFLINE, *map(str, files), *(f"{name}-" for name in remove)]
 
 
 def _gist(outcome: process.Outcome) -> str:

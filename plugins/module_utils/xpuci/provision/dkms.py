@@ -8,9 +8,10 @@ from ..hardware.models import MODELS
 from ..inventory import values
 from ..packages import leading_numbers
 from ..upgrade.request import KernelCeiling, Request, kernel_releases
+from . import families
 from .kernels import KernelFacts
 
-DRIVER, FIRMWARE = "intel-i915-dkms", "intel-fw-gpu"
+DRIVER, FIRMWARE = families.DKMS_DRIVER, families.DKMS_FIRMWARE
 _ENROL = {
     "ubuntu": "`update-secureboot-policy --new-key` and `mokutil --import /var/lib/shim-signed/mok/MOK.der`",
     "debian": "`dkms generate_mok` and `mokutil --import /var/lib/dkms/mok.pub`",

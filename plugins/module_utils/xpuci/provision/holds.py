@@ -2,25 +2,37 @@
 
 from collections.abc import Collection, Iterable
 
-from .. import store
+from .. import packages
 from ..errors import XpuciError
-from ..upgrade import records
+from ..ownership import Claim, Ledger
+from . import package_claims
 
-SCHEMA = 1
-FILE = records.FOLDER / "holds.json"
+
+def _of_first_release() -> dict[str, Claim]:
+    """It held the packages of its pinned sets, also while it was judging an upgrade."""
+    installed = packages.require_installed()
+    return {
+        name: Claim(version)
+        for kept in package_claims.recorded_sets()
+        for name, version in kept.packages.items()
+        if kept.pinned and name in installed and installed[name].version == version
+    }
+
+
+# Each with the version that was held. Whoever installs another version ends that hold, so a later one is theirs.
+LEDGER = Ledger("holds", _of_first_release)
+# Someone else's holds, which were lifted with consent.
+LIFTED = Ledger("lifted-holds")
 
 
 def own() -> set[str]:
-    if (fields := store.load(FILE, SCHEMA)) is not None:
-        return set(fields["packages"])
-    # Release 0.1.0 kept no list. It held the packages of its pinned sets, also while it was judging an upgrade.
-    journal = records.journal()
-    upgrades = [plan.target for plan in journal.plans.values() if plan.fallback] if journal else []
-    return {name for kept in (*records.known_good().values(), *upgrades) if kept.pinned for name in kept.packages}
+    installed = packages.require_installed()
+    return {name for name, it in LEDGER.read().items() if name in installed and installed[name].version == it.value}
 
 
-def save(names: Iterable[str]) -> None:
-    store.save(FILE, SCHEMA, {"packages": sorted(names)})
+def claim(names: Iterable[str]) -> None:
+    installed = packages.require_installed()
+    LEDGER.claim({name: Claim(installed[name].version) for name in names})
 
 
 def refuse_to_change(changing: Iterable[str], held: Collection[str]) -> None:

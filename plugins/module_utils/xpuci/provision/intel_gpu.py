@@ -35,6 +35,8 @@ def plan(host: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any
             "It has both Max or Flex cards, which need Intel's LTS driver on an older kernel, and Arc B cards, which "
             "need a newer one. Put them in separate hosts."
         )
+    if out_of_tree and _keeps_own_driver(host, variables):
+        return wish(Request("preinstalled"))
     package = dkms.FIRMWARE if out_of_tree else _FIRMWARE[system]
     version = values.version(variables["intel_gpu_firmware_version"], "intel_gpu_firmware_version")
     request = Request(
@@ -61,6 +63,11 @@ def plan(host: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any
     request.origin = source.origin
     dkms.add_to(request, host, variables)
     return wish(request, [source])
+
+
+def _keeps_own_driver(host: Mapping[str, Any], variables: Mapping[str, Any]) -> bool:
+    """The route `preinstalled` also covers a kernel driver that someone else has installed."""
+    return variables["level_zero_route"] == "preinstalled" and dkms.DRIVER in host["foreign"]["packages"]
 
 
 def _add_firmware_files(request: Request, files: list[firmware.FirmwareFile], out_of_tree: bool) -> None:

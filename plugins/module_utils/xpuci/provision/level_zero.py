@@ -8,22 +8,11 @@ from ..hardware.models import MODELS
 from ..inventory import values
 from ..packages import leading_numbers
 from ..upgrade.request import DISTRIBUTION, Floor, Request, wish
-from . import driver_sets, intel_repository
+from . import driver_sets, families, intel_repository
+from .families import OLD_RUNTIME, RUNTIME
 from .sources import Source
 
-RUNTIME, OLD_RUNTIME = "libze-intel-gpu1", "intel-level-zero-gpu"
-_PACKAGES = [RUNTIME, "libze1", "libze-dev", "intel-opencl-icd", "intel-ocloc"]
-_OLD_NAMES = [OLD_RUNTIME, "intel-level-zero-gpu-devel", "level-zero", "level-zero-dev", "level-zero-devel"]
 _LTS_2350_PACKAGES = [OLD_RUNTIME, "level-zero", "level-zero-dev", "intel-opencl-icd"]
-_OMIX_PACKAGES = ["intel-gpu-compute", "intel-gpu-compute-dev"]
-# Every name under which some route ships a part of the set.
-_FAMILY = [
-    *_PACKAGES,
-    *_OLD_NAMES,
-    *_OMIX_PACKAGES,
-    *("libze-intel-gpu-dev", "libigdgmm12", "libigc1", "libigc2", "libigdfcl1", "libigdfcl2"),
-    *("intel-igc-core", "intel-igc-core-2", "intel-igc-opencl", "intel-igc-opencl-2"),
-]
 _VENDOR_ADDRESSES = ["/kobuk-team/intel-graphics", "repositories.intel.com/gpu/"]
 
 
@@ -42,7 +31,7 @@ def plan(host: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any
         return wish(Request(route, floor=floor))
 
     source = _source(route, host, variables)
-    request = Request(route, owns=_FAMILY, exclusive=True, pinned=True, floor=floor)
+    request = Request(route, owns=families.DRIVER, exclusive=True, pinned=True, floor=floor)
     if route == "release":
         _fill_from_release(request, version, variables)
     else:
@@ -52,7 +41,8 @@ def plan(host: Mapping[str, Any], variables: Mapping[str, Any]) -> dict[str, Any
     # The kernel side of a Max or Flex host needs the LTS source whatever the route.
     sources = {each.name: each for each in (source, intel_repository.lts(host, variables) if dkms else None) if each}
     mirrors = [values.url(variables[name], name) for name in ("level_zero_ppa_url", "xpuci_intel_repository_url")]
-    return wish(request, list(sources.values()), conflicting=[*_VENDOR_ADDRESSES, *mirrors])
+    request.vendors = [*_VENDOR_ADDRESSES, *mirrors]
+    return wish(request, list(sources.values()))
 
 
 def _source(route: str, host: Mapping[str, Any], variables: Mapping[str, Any]) -> Source | None:
@@ -68,19 +58,21 @@ def _fill_from_release(request: Request, version: str, variables: Mapping[str, A
     base = values.url(variables["level_zero_release_url"], "level_zero_release_url")
     request.label = f"release {name}"
     request.files = {file["sha256"]: f"{base}/{file['path'].replace('+', '%2B')}" for file in files}
-    request.clears = _FAMILY
-    runtime = driver_sets.versions(files)[RUNTIME]
+    request.clears = families.DRIVER
+    request.file_versions = driver_sets.versions(files)
+    runtime = request.file_versions[RUNTIME]
     if request.floor and leading_numbers(runtime) < tuple(request.floor.version):
         raise UsageError(request.floor.complaint(runtime))
 
 
 def _fill_from_repository(request: Request, version: str, source: Source | None) -> None:
     old = source is not None and source.suite.endswith("/lts/2350")
-    names = _LTS_2350_PACKAGES if old else [*_PACKAGES, *(_OMIX_PACKAGES if request.label == "omix" else [])]
+    bundles = families.OMIX if request.label == "omix" else []
+    names = _LTS_2350_PACKAGES if old else [*families.DRIVER_SET, *bundles]
     # These three are built together and share the runtime's version.
     request.packages = {name: version if name in (RUNTIME, "intel-opencl-icd", "intel-ocloc") else "" for name in names}
     # The release files keep IGC in /usr/local, where it would shadow the repository's.
-    request.clears = [*_PACKAGES, *_OLD_NAMES, *_OMIX_PACKAGES, "intel-igc-*"]
+    request.clears = [*families.DRIVER_SET, *families.OLD_NAMES, *families.OMIX, "intel-igc-*"]
     request.origin = source.origin if source else DISTRIBUTION
     request.label = " ".join(filter(None, (request.label, source.suite if source else "", version)))
     if old and request.floor:

@@ -6,6 +6,7 @@ from typing import Any
 from .. import paths
 from ..inventory import values
 from ..upgrade.request import Request, wish
+from . import families
 from .sources import Source
 
 
@@ -18,12 +19,12 @@ def plan(variables: Mapping[str, Any]) -> dict[str, Any]:
     )
     series = ".".join(version.split(".")[:2])
     components = values.package_names(variables["oneapi_components"], "oneapi_components")
-    compiler = f"intel-oneapi-compiler-dpcpp-cpp-{series}"
+    compiler = f"{families.COMPILER}{series}"
     request = Request(
         label=version,
         # icpx brings no C++ library or linker of its own.
         packages={compiler: version, **dict.fromkeys([*components, "g++"], "")},
-        owns=["intel-oneapi-*", *components],
+        owns=[f"{families.COMPILER_PREFIX}*", *components],
         pinned=True,
         links={str(paths.COMPILER_LINK): f"/opt/intel/oneapi/compiler/{series}"},
         # The package holds next to nothing, and takes the newest build of its parts unless they are named too.

@@ -4,7 +4,8 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from .. import packages
-from . import sources
+from ..errors import XpuciError
+from . import families, package_claims, sources
 from .apt import Apt, fits
 from .sources import Source
 
@@ -27,11 +28,14 @@ def ensure(
     offers = apt.offers(lacking)
     versions = {name: _version(name, wanted[name], [offer.version for offer in offers[name]], apt) for name in lacking}
     arguments = [f"{name}={version}" for name, version in versions.items()] + [_newest(it, apt) for it in unmatched]
-    apt.require_no_hold_in_the_way(arguments)
+    _simulate(arguments, apt)
     # Fetch while jobs still run.
     apt.install_pinned(["--download-only", *arguments])
     quiesce()
     apt.repair()
+    # Again, because the wait for the jobs may have been long.
+    package_claims.claim(_simulate(arguments, apt))
+    apt.record_marks(lacking)
     apt.install_pinned(arguments)
     return lacking + unmatched
 
@@ -43,6 +47,21 @@ def ensure_sources(
     if written := sources.ensure(wanted, conflicting, check_mode, apt.warnings.append):
         apt.forget_update()
     return changes + [str(path) for path in written]
+
+
+def _simulate(arguments: Sequence[str], apt: Apt) -> dict[str, str | None]:
+    changes = apt.simulate_beside_sets(arguments)
+    foreign = package_claims.foreign_stack(packages.require_installed())
+    if harmed := [
+        name
+        for name, version in changes.items()
+        if (name in foreign and families.is_driver(name)) or (version is None and not package_claims.was_added(name))
+    ]:
+        raise XpuciError(
+            f"Installing {', '.join(arguments)} would replace or remove {', '.join(harmed)}, which xpuci did not "
+            "install. That was left as it is. Remove or update it yourself, or choose packages that work with it."
+        )
+    return changes
 
 
 def _version(name: str, wanted: str, offered: Sequence[str], apt: Apt) -> str:

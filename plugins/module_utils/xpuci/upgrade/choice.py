@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..errors import XpuciError
 from ..packages import Package
 from ..provision.apt import Apt, Offer, fits
+from ..provision.source_entries import address, lies_within
 from .request import DISTRIBUTION, Request
 
 _GCC = re.compile(r"libgcc-([0-9]+)-dev")
@@ -75,9 +76,8 @@ class Choice:
         if not self.request.is_own(name) or self.request.origin is None:
             return self.request.backports or "-backports/" not in offer.origin
         if self.request.origin == DISTRIBUTION:
-            # The component of Intel's repository, which a Max or Flex host has for its kernel driver.
-            return "/unified " not in offer.origin
-        return offer.origin.startswith(self.request.origin)
+            return not lies_within(offer.origin.split()[0], self.request.vendors)
+        return address(offer.origin).startswith(self.request.origin)
 
     def _not_offered(self, name: str, version: str, offered: list[str]) -> XpuciError:
         if not offered and name in self.request.advice:

@@ -94,12 +94,12 @@ def require_free(files: Sequence[FirmwareFile], ours: Sequence[str], root: Path 
     for file in files:
         if os.path.lexists(updates / file.name) and str(UPDATES / file.name) not in ours:
             raise XpuciError(
-                f"{updates / file.name} is there already, and xpuci did not put it there. Nothing was installed. "
+                f"{updates / file.name} is there already, and xpuci did not put it there. It was left as it is. "
                 f"Move it away, or take it out of {_VARIABLE}."
             )
         if earlier := sorted(updates.glob(f"[0-9]*/{file.name}")):
             raise XpuciError(
-                f"Linux would load {earlier[0]} in place of the pinned {file.name}. Nothing was installed. "
+                f"Linux would load {earlier[0]} in place of the pinned {file.name}. It was left as it is. "
                 f"Move it away, or take it out of {_VARIABLE}."
             )
 

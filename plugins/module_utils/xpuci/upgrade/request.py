@@ -53,8 +53,12 @@ class Request:
     packages: dict[str, str] = field(default_factory=dict)
     # SHA-256 to URL.
     files: dict[str, str] = field(default_factory=dict)
+    # The version of each package among these files, as the file's name gives it.
+    file_versions: dict[str, str] = field(default_factory=dict)
     # The one source that the set's own packages may come from.
     origin: str | None = None
+    # The addresses at which other sources offer the set's packages.
+    vendors: list[str] = field(default_factory=list)
     # Globs for the packages that are the set's own. Only these are held, removed and rolled back.
     owns: list[str] = field(default_factory=list)
     # Every installed package that `owns` matches belongs to the set, whoever installed it.
@@ -113,10 +117,6 @@ def matches(name: str, globs: Sequence[str]) -> bool:
     return any(fnmatchcase(name, glob) for glob in globs)
 
 
-def wish(request: Request, sources: Sequence[Source] = (), conflicting: Sequence[str] = ()) -> dict[str, Any]:
-    """The arguments of the modules `apt_sources` and `package_set`."""
-    return {
-        "request": asdict(request),
-        "sources": [asdict(source) for source in sources],
-        "conflicting": [*conflicting],
-    }
+def wish(request: Request, sources: Sequence[Source] = ()) -> dict[str, Any]:
+    """The arguments of the module `package_set`."""
+    return {"request": asdict(request), "sources": [asdict(source) for source in sources]}

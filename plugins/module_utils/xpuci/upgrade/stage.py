@@ -9,9 +9,9 @@ from dataclasses import dataclass, field, replace
 from .. import packages
 from ..errors import XpuciError
 from ..packages import Package, leading_numbers
-from ..provision import sources
+from ..provision import foreign, holds, package_claims, sources
 from ..provision.apt import Apt
-from . import drift, firmware, records, shelf
+from . import drift, firmware, records, replacing, shelf
 from .choice import Choice, lacking_gcc_headers, names_in
 from .records import PackageSet, Plan
 from .request import Request, kernel_releases, matches
@@ -26,6 +26,10 @@ class Change:
     arriving: dict[str, str]
     removed: list[str]
 
+    @property
+    def versions(self) -> dict[str, str | None]:
+        return {**self.arriving, **dict.fromkeys(self.removed)}
+
 
 @dataclass
 class Staging:
@@ -34,10 +38,13 @@ class Staging:
     apt: Apt
     # Go on although the files for a rollback cannot be had.
     allow_no_rollback: bool = False
+    # The admin agrees that packages which xpuci did not install are replaced.
+    replace_existing: bool = False
     installed: dict[str, Package] = field(default_factory=packages.require_installed)
 
     def __post_init__(self) -> None:
-        known = records.known_good().get(self.role)
+        self.found = foreign.survey()
+        known = records.in_place().get(self.role)
         self.known = self._as_it_stands(known) if known and not known.pinned else known
         journal = records.journal()
         self.unfinished = journal.plans.get(self.role) if journal else None
@@ -49,6 +56,7 @@ class Staging:
     def reason(self) -> str | None:
         """Say what is due, without asking apt or the network."""
         request, known = self.request, self.known
+        self._obstacles({})
         if not request.owns:
             # The admin looks after these packages.
             self._require_floor({name: package.version for name, package in self.installed.items()})
@@ -65,17 +73,23 @@ class Staging:
         return f"go back to {request.label}" if self.unfinished else request.reboot_now
 
     def plan(self) -> Plan:
+        self._obstacles({})
         request, at_hand = self.request, self._files_at_hand()
         if request.backports:
             sources.add_backports(platform.freedesktop_os_release()["VERSION_CODENAME"])
         self.apt.update()
         change = self._resolve(at_hand)
         self._refuse_foreign_removals(change)
+        obstacles = self._obstacles(change.versions)
         self._check_kernels(change)
         own = self._own_packages(change, at_hand)
         if request.owns:
             self._require_floor(own)
         files = self._shelve(change, own, at_hand)
+        # From here on, a recorded set proves nothing about who installed its packages.
+        package_claims.INSTALLED.claim({})
+        holds.LEDGER.claim({})
+        replacing.keep(change.versions, obstacles, self.apt, self.allow_no_rollback)
         target = PackageSet(
             request.label, request.identity, own, {}, request.links, request.pinned, request.reboot_after
         )
@@ -88,6 +102,12 @@ class Staging:
             damaged=self.damaged,
             reboot=self._reasons_to_reboot(change),
         )
+
+    def _obstacles(self, changes: Mapping[str, str | None]) -> list[str]:
+        names = foreign.obstacles(self.found, self.request, changes)
+        if names and not self.replace_existing:
+            raise XpuciError(foreign.refusal(self.found, self.request, names))
+        return names
 
     def _as_it_stands(self, known: PackageSet) -> PackageSet:
         """The distribution moves a set that is not pinned, so what is there now is what to go back to."""
@@ -122,7 +142,9 @@ class Staging:
             *(f"{name}={version}" for name, version in moving.items()),
             *(f"{name}-" for name in self.installed if name not in named and self._is_unwanted(name)),
         ]
-        changes = self.apt.simulate(arguments, self.choice.preferences(moving)) if arguments else {}
+        # Whether a hold on one of these may be lifted is a matter of consent, which is asked for afterwards.
+        may_move = self.found.packages
+        changes = self.apt.simulate(arguments, self.choice.preferences(moving), may_move) if arguments else {}
         return Change(
             named,
             arriving={name: version for name, version in changes.items() if version},
@@ -130,10 +152,10 @@ class Staging:
         )
 
     def _refuse_foreign_removals(self, change: Change) -> None:
-        if foreign := [name for name in change.removed if not self._may_remove(name)]:
+        if others := [name for name in change.removed if not self._may_remove(name)]:
             raise XpuciError(
-                f"Installing {self.request.label} would remove {', '.join(foreign)}, which xpuci does not manage. "
-                "Nothing was changed. Remove that yourself, or choose a set that it works with."
+                f"Installing {self.request.label} would remove {', '.join(others)}, which xpuci does not manage. "
+                "That was left as it is. Remove it yourself, or choose a set that it works with."
             )
 
     def _may_remove(self, name: str) -> bool:
@@ -145,7 +167,7 @@ class Staging:
     def _check_kernels(self, change: Change) -> None:
         request = self.request
         if request.kernel_ceiling and (complaint := request.kernel_ceiling.complaint(kernel_releases(change.arriving))):
-            raise XpuciError(f"{complaint} Nothing was installed.")
+            raise XpuciError(f"{complaint} No kernel was installed.")
         # Ubuntu keeps the GPU drivers apart from the image.
         has_kernel = any(name.startswith(("linux-image-", "linux-modules-")) for name in change.arriving)
         if request.without_new_kernel and not has_kernel:
@@ -157,7 +179,7 @@ class Staging:
         files |= shelf.fetch_from_apt({name: it for name, it in needed.items() if name not in files}, self.apt)
         if self.request.exclusive:
             # Also what was there already: a rolling repository will have deleted it by the time it is needed.
-            files |= self._obtainable({name: version for name, version in own.items() if name not in files})
+            files |= shelf.obtain({name: version for name, version in own.items() if name not in files}, self.apt)
         shelf.flush(files.values())
         return files
 
@@ -191,7 +213,7 @@ class Staging:
 
     def _known_files(self, own: Mapping[str, str]) -> dict[str, str]:
         journal = records.journal()
-        kept = [*records.known_good().values(), *records.previous().values()]
+        kept = [*records.in_place().values(), *records.previous().values()]
         kept += [plan.target for plan in journal.plans.values()] if journal else []
         return {
             name: sha256
@@ -228,17 +250,12 @@ class Staging:
         old.reboot_after = list(dict.fromkeys([*old.reboot_after, *self.request.reboot_after]))
         going = {name: it for name, it in old.packages.items() if own.get(name, it) != it or name in removed}
         lacking = {name: version for name, version in going.items() if not shelf.is_sound(old.files.get(name))}
-        fetched = self._obtainable(lacking)
+        fetched = shelf.obtain(lacking, self.apt)
         old.files = old.files | fetched
         lost = ", ".join(f"{name} {version}" for name, version in lacking.items() if name not in fetched)
         if lost and not self.allow_no_rollback:
             raise XpuciError(
                 f"This change could not be rolled back: neither the host nor apt's sources have a file of {lost}. "
-                "Nothing was installed. To go ahead all the same, run with `-e xpuci_allow_no_rollback=true`."
+                "The set was left as it is. To go ahead all the same, run with `-e xpuci_allow_no_rollback=true`."
             )
         return old
-
-    def _obtainable(self, versions: Mapping[str, str]) -> dict[str, str]:
-        offers = self.apt.offers(versions)
-        offered = {name: it for name, it in versions.items() if it in (offer.version for offer in offers[name])}
-        return shelf.fetch_from_apt(offered, self.apt)
