@@ -1,9 +1,11 @@
 """Merges settings into daemon.json, and keeps the engine available. It drains the host before a restart.
 
-With `rehearse`, it only finds out whether it could, and whether `packages` could be installed.
+With `rehearse`, it only finds out whether it could, and whether `packages` could be installed. With `is_used`
+false, it takes back what xpuci set.
 """
 
 import json
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -17,6 +19,7 @@ from ..module_utils.xpuci.provision import daemon_file, docker, docker_engine, d
 SPEC = {
     # One piece of JSON: given a mapping, Ansible would blot out each of its numbers and words in every message.
     "settings": {"type": "json", "required": True, "no_log": True},
+    "is_used": {"type": "bool", "default": True},
     "rehearse": {"type": "bool", "default": False},
     "packages": {"type": "dict", "default": {}},
     **adapter.DRAIN_TIMEOUT,
@@ -27,6 +30,8 @@ def work(module: AnsibleModule) -> dict[str, Any]:
     given = module.params
     explicit = json.loads(given["settings"])
     quiesce = partial(service.quiesce, "restarting Docker", given["drain_timeout"])
+    if not given["is_used"]:
+        return _take_back(quiesce, module.check_mode)
     docker_engine.require_unmasked()
     if given["rehearse"]:
         installed = packages.require_installed()
@@ -44,6 +49,16 @@ def work(module: AnsibleModule) -> dict[str, Any]:
         "diff": {"before": result.before, "after": result.after},
         "warnings": result.warnings,
     }
+
+
+def _take_back(quiesce: Callable[[], None], check_mode: bool) -> dict[str, Any]:
+    handback = docker_setup.give_back(check_mode=True)
+    if not handback.changed:
+        return {"changed": False}
+    if not check_mode:
+        quiesce()
+        handback = docker_setup.give_back(check_mode=False)
+    return {"changed": True, "changes": handback.removed + handback.restored, "warnings": handback.left}
 
 
 if __name__ == "__main__":

@@ -16,8 +16,8 @@
     _docker_wish: "{{ lookup('xpuci.runners.wish', 'docker') }}"
   when: _docker_wish.packages | length > 0
 
-- name: Docker runs with log rotation, live-restore and CDI
+- name: Docker runs with log rotation, live-restore and CDI, if jobs use it
   xpuci.runners.docker_engine:
+    is_used: "{{ lookup('xpuci.runners.wish', 'docker_engine') != 'none' }}"
     settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
-  when: lookup('xpuci.runners.wish', 'docker_engine') != 'none'

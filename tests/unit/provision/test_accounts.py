@@ -220,13 +220,14 @@ def test_an_account_that_was_lent_to_the_first_release_stays_in_service_and_keep
     assert host.groups_of() == {"docker"}
 
 
-def test_removal_lists_the_home_and_has_nothing_to_do_a_second_time(host):
-    host.add_user()
+def test_removal_lists_what_stays_and_has_nothing_to_do_a_second_time(host):
+    host.add_user(groups=["models"])
     ensure("docker")
     assert accounts.give_back(check_mode=True) == accounts.give_back(check_mode=False)
     again = accounts.give_back(check_mode=False)
     assert not again.changed
     assert str(host.folder) in again.left[0]
+    assert "stays in the group models" in again.left[1]
 
 
 @pytest.mark.parametrize(

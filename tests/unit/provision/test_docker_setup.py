@@ -11,6 +11,7 @@ from xpuci.provision import daemon_file, docker, docker_engine, docker_setup
 from xpuci.provision.docker_engine import Container, Engine
 
 PROXY = {"proxies": {"http-proxy": "http://me:hunter2@proxy.example"}}
+CLAIM_START = docker_engine.claim_start
 THEIRS = (Container("training"),)
 
 
@@ -231,12 +232,14 @@ def test_an_engine_that_reads_another_file_gets_no_defaults_and_no_options(host)
 def test_a_failed_start_is_undone_with_no_secret_shown_and_no_container_lost(path, host):
     path.write_text('{"debug":true}')
     host.use(foreign=THEIRS)
-    host.failing_restarts = 1
+    host.failing_restarts, mode = 1, path.stat().st_mode
     with pytest.raises(XpuciError, match="has the old ones again") as failure:
         configure(PROXY)
     assert "hunter2" not in str(failure.value)
     assert path.read_text() == '{"debug":true}'
+    assert path.stat().st_mode == mode
     assert host.starts_with == [True]
+    assert not host.engine.live_restore
     assert docker_setup.VALUES.read() == {}
 
 
@@ -262,3 +265,22 @@ def test_only_a_new_version_is_refused_under_containers(host):
     docker.require_harmless({"docker-ce": "28"}, installed("docker-ce"))
     with pytest.raises(XpuciError, match="would restart Docker under containers"):
         docker.require_harmless({"docker-ce": "29"}, installed("docker-ce"))
+
+
+@pytest.mark.parametrize(
+    ("true_answers", "commands", "claims"),
+    [
+        ({"is-active docker.socket", "is-enabled docker.socket"}, [], set()),
+        ({"is-enabled docker.service"}, ["start"], set()),
+        (set(), ["start", "enable"], {"started", "enabled"}),
+    ],
+)
+def test_an_engine_is_started_and_enabled_only_as_far_as_needed(monkeypatch, true_answers, commands, claims):
+    asked = []
+    monkeypatch.setattr(docker_engine, "claim_start", CLAIM_START)
+    monkeypatch.setattr(docker_engine, "_unit", lambda *words: " ".join(words) in true_answers)
+    monkeypatch.setattr(docker_engine, "restart", lambda: asked.append("start"))
+    monkeypatch.setattr(docker_engine, "systemctl", lambda verb, _: asked.append(verb))
+    docker_engine.keep_available(check_mode=False)
+    assert asked == commands
+    assert docker_engine.UNITS.read().keys() == claims

@@ -98,6 +98,7 @@ def give_back(check_mode: bool, huggingface_token: str = "") -> Handback:
     """For a host whose runners are retired. By the inventory's token, a file from release 0.1.0 is known."""
     taken, restored, claimed = Changes(), Changes(), ACCOUNTS.read()
     made = [account for account in pwd.getpwall() if account_claims.has_our_comment(account)]
+    given = {account.pw_name: retirement.given_groups(account) for account in made}
     for name in claimed:
         retirement.plan(taken, name, huggingface_token)
     for account in made:
@@ -108,6 +109,11 @@ def give_back(check_mode: bool, huggingface_token: str = "") -> Handback:
         taken.carry_out()
         restored.carry_out()
     left = [f"The account {it.pw_name} and {it.pw_dir} stay: the home may hold data that you want." for it in made]
+    left += [
+        f"{it.pw_name} stays in the group {group}: xpuci did not put it there."
+        for it in made
+        for group in sorted(account_claims.listed_groups(it.pw_name) - given[it.pw_name])
+    ]
     left += [f"The group {name} stays: files may have its id." for name in GROUPS.read() if find(grp.getgrnam, name)]
     return Handback(taken.descriptions, restored.descriptions, left + taken.warnings + restored.warnings)
 

@@ -62,7 +62,9 @@ class Engine:
     def users(self) -> str:
         names = [container.name for container in self.foreign]
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-        return f"containers that are not xpuci's ({', '.join(names[:_NAMED])}{more})" if names else "its swarm"
+        return (
+            f"containers that are not xpuci's ({', '.join(names[:_NAMED])}{more})" if names else "the work of its swarm"
+        )
 
     def obstacle(self, changed: Collection[Key], live_restore: bool) -> str | None:
         """Why a restart would harm someone. `live_restore` says whether the engine has it with the new settings."""
@@ -116,7 +118,8 @@ def require_unmasked() -> None:
 
 
 def claim_start() -> None:
-    if not _either_unit("is-active"):
+    """An engine that starts at boot was meant to run, so there is nothing to give back."""
+    if not _either_unit("is-active") and not _either_unit("is-enabled"):
         UNITS.claim({"started": Claim()})
 
 

@@ -175,15 +175,18 @@ def _validate(plan: _Plan) -> None:
 
 def _change(plan: _Plan, is_secret: bool) -> None:
     earlier, claims = VALUES.read(), docker_settings.claims(plan.theirs, plan.wanted)
+    mode = daemon_file.mode()
     FILE.claim({"text": Claim(before=plan.text)})
-    if is_secret and daemon_file.mode() & 0o077:
-        FILE.claim({"mode": Claim(before=f"{daemon_file.mode():o}")})
+    if is_secret and mode != daemon_file.PRIVATE:
+        FILE.claim({"mode": Claim(before=f"{mode:o}")})
     # A dropped value stays on record until it is out of the file.
     _record(earlier | claims)
     try:
         _apply(plan, daemon_file.spell(plan.wanted) if plan.changed else plan.text, start=True, is_secret=is_secret)
     except XpuciError:
         _record(earlier)
+        if plan.text is not None:
+            daemon_file.PATH.chmod(mode)
         raise
     _record(claims)
 
@@ -203,9 +206,7 @@ def _apply(plan: _Plan, text: str | None, start: bool, is_secret: bool = False) 
     has_restarted = False
     try:
         if engine.is_shared and engine.live_restore and not plan.live_restore:
-            # A reload ignores a key that is gone.
-            daemon_file.write(daemon_file.spell(plan.wanted | {LIVE_RESTORE: False}), is_secret)
-            docker_engine.reload(live_restore=False)
+            _switch_live_restore_off(plan.wanted, is_secret)
         daemon_file.write(text, is_secret)
         if engine.is_shared and text is not None:
             # This also switches live-restore on ahead of the restart.
@@ -224,6 +225,12 @@ def _apply(plan: _Plan, text: str | None, start: bool, is_secret: bool = False) 
         FILE.release(["restart"])
 
 
+def _switch_live_restore_off(settings: Settings, is_secret: bool = False) -> None:
+    """A reload ignores a key that is gone, so the file has to say `false` for a moment."""
+    daemon_file.write(daemon_file.spell(settings | {LIVE_RESTORE: False}), is_secret)
+    docker_engine.reload(live_restore=False)
+
+
 def _undo(plan: _Plan, has_restarted: bool) -> None:
     # An engine that starts without live-restore stops the containers that outlasted the restart.
     bridges = has_restarted and plan.engine.is_shared and not plan.engine.live_restore
@@ -231,6 +238,8 @@ def _undo(plan: _Plan, has_restarted: bool) -> None:
     try:
         if has_restarted:
             docker_engine.restart()
+        if bridges:
+            _switch_live_restore_off(plan.current)
     except XpuciError as error:
         said = docker_settings.hide(str(error), plan.current, plan.wanted)
         raise XpuciError(f"{PATH} has its old settings again, and they fail too. {said}") from None

@@ -35,7 +35,8 @@ def plan(changes: Changes, name: str, token: str = "") -> None:
     if sudo_rule(name) in _sudo_rules():
         changes.add(f"{name} loses sudo", partial(_drop_sudo_rule, name))
     if account and origin:
-        _leave_groups(changes, name, origin)
+        for group in sorted(given_groups(account)):
+            changes.add(f"{name} leaves the group {group}", command("gpasswd", "--delete", name, group))
         # In an account that was only lent, a job's processes and schedules cannot be told from its owner's.
         if origin is not Origin.LENT:
             _stop_activity(changes, account)
@@ -44,6 +45,12 @@ def plan(changes: Changes, name: str, token: str = "") -> None:
         changes.record(partial(MEMBERSHIPS.release, [membership(name, group) for group in claimed_groups(name)]))
         changes.record(partial(TOKENS.release, [name]))
         changes.record(partial(ACCOUNTS.release, [name]))
+
+
+def given_groups(account: pwd.struct_passwd) -> set[str]:
+    listed = listed_groups(account.pw_name)
+    # Release 0.1.0 promised that an account of its making loses all its groups, and did not record which it gave.
+    return listed if origin_of(account) is Origin.INHERITED else listed & claimed_groups(account.pw_name)
 
 
 def processes_of(uid: int) -> list[int]:
@@ -62,14 +69,6 @@ def _control_groups(pid: int) -> str:
         return (processes.PROC / str(pid) / "cgroup").read_text(errors="replace")
     except OSError:
         return ""
-
-
-def _leave_groups(changes: Changes, name: str, origin: Origin) -> None:
-    listed = listed_groups(name)
-    # Release 0.1.0 promised that an account of its making loses all its groups, and did not record which it gave.
-    given = listed if origin is Origin.INHERITED else listed & claimed_groups(name)
-    for group in sorted(given):
-        changes.add(f"{name} leaves the group {group}", command("gpasswd", "--delete", name, group))
 
 
 def _sudo_rules() -> list[str]:
