@@ -13,6 +13,7 @@
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
     _xpuci_own_playbook: true
     _xpuci_registers: true
+    _xpuci_only_preflight: "{{ ansible_run_tags | list == ['preflight'] }}"
   tasks:
     # Ansible forks once for each host and task, which takes minutes for a large fleet. One task takes seconds.
     - name: Only validation
@@ -42,13 +43,28 @@
         - _xpuci_probe.host.is_copy or _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
       tags: actions_runner
 
+    - name: Docker can be set up without harm to others
+      ansible.builtin.import_role:
+        name: xpuci.runners.docker
+        tasks_from: rehearse
+        rolespec_validate: false
+      tags: [preflight, docker]
+
+    - name: The accounts can be set up without harm to others
+      ansible.builtin.import_role:
+        name: xpuci.runners.runner_user
+        tasks_from: rehearse
+        rolespec_validate: false
+      tags: [preflight, runner_user]
+
     - name: No other run is changing the host
       xpuci.runners.lease:
         held: true
-      when: ansible_run_tags | list != ['preflight']
+      when: not _xpuci_only_preflight
       tags: always
 
     - name: Provision
+      when: not _xpuci_only_preflight
       block:
         - name: A copied disk forgets the machine that it came from
           xpuci.runners.runners:

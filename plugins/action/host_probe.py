@@ -1,13 +1,10 @@
-"""Reads the host once for all roles, and asks it about the paths that the inventory names."""
+"""Reads the host once for all roles."""
 
-from dataclasses import asdict
 from typing import Any
 
-from ..module_utils.xpuci.inventory import needs
-from ..plugin_utils.action import Action
+from ..plugin_utils.probing import ProbingAction
 
 
-class ActionModule(Action):
+class ActionModule(ProbingAction):
     def work(self) -> dict[str, Any]:
-        needed = [asdict(it) for it in needs.of_jobs(self.host_name, self.variables)]
-        return self.module("host_probe", {"needed": needed})
+        return self.probe()

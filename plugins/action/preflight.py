@@ -1,16 +1,14 @@
 """Refuses a host that cannot become what the inventory says. With `role`, only that role's needs count."""
 
-from dataclasses import asdict
 from typing import Any
 
 from ..module_utils.xpuci.errors import UsageError
-from ..module_utils.xpuci.inventory import needs
 from ..module_utils.xpuci.provision.wishes import Wishes
-from ..plugin_utils.action import Action
+from ..plugin_utils.probing import ProbingAction
 from ..plugin_utils.variables import plain
 
 
-class ActionModule(Action):
+class ActionModule(ProbingAction):
     def work(self) -> dict[str, Any]:
         role = self.arguments.get("role")
         probed = plain(self.task_vars.get("_xpuci_probe", {}).get("host"))
@@ -21,8 +19,7 @@ class ActionModule(Action):
             )
         if role and probed["unusable_paths"]:
             # The admin's own tasks may have put a hook in place since the host was read.
-            needed = [asdict(it) for it in needs.of_jobs(self.host_name, self.variables)]
-            probed["unusable_paths"] = self.module("host_probe", {"needed": needed})["host"]["unusable_paths"]
+            probed["unusable_paths"] = self.probe()["host"]["unusable_paths"]
         assessed = Wishes(self.host_name, self.variables, probed).host()
         if role:
             heading = f"The role {role} cannot run on {self.host_name}, and none of its tasks has run."

@@ -89,6 +89,12 @@ def test_the_host_is_asked_about_every_hook_and_folder():
         "job_cycle_completed_hooks": ["/c"],
         "actions_runner_environment": {"ACTIONS_RUNNER_HOOK_JOB_STARTED": "/d.sh", "TMPDIR": "/t", "TOKEN": "/secret"},
     }
-    assert needs.of_jobs("host", DEFAULTS | variables) == [
+    assert needs.of_jobs("host", DEFAULTS | variables, {}) == [
         job_paths.Needs("gha-runner", hooks=["/a.sh", "/b", "/c", "/d.sh"], folders={"TMPDIR": "/t"})
     ]
+
+
+def test_the_account_that_a_runner_keeps_is_the_one_asked_about():
+    variables = {"job_cycle_started_hooks": "/a.sh", "actions_runner_instances": [{"name": "host"}]}
+    [needed] = needs.of_jobs("host", DEFAULTS | variables, {"host": "gha-runner"})
+    assert needed.user == "gha-runner"

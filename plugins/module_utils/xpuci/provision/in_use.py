@@ -17,7 +17,7 @@ from ..errors import XpuciError
 from ..hardware import grant, pci
 from ..hardware.files import read_link, read_text
 from ..render.text import one_line
-from .accounts import COMMENT
+from .account_claims import has_our_comment
 
 _PROC = Path("/proc")
 _NAMES_SHOWN = 5
@@ -89,7 +89,7 @@ def _is_a_job(folder: Path, our_containers: Collection[str]) -> bool:
 
 def _is_our_account(name: str) -> bool:
     try:
-        return pwd.getpwnam(name).pw_gecos == COMMENT
+        return has_our_comment(pwd.getpwnam(name))
     except KeyError:
         return False
 

@@ -65,7 +65,8 @@ def read(root: Path) -> LastRun:
     if host := main or spare:
         found.provisioned = host.with_environments({}).to_json()
         # Damage can also leave a file that is well formed and lacks a card.
-        found.known_cards = list(max(host.cards, (spare or host).cards, key=len))
+        fuller = spare if spare and len(spare.cards) > len(host.cards) else host
+        found.known_cards = list(fuller.cards)
     else:
         found.known_cards = _witnessed_cards(root / paths.STATE_DIR.relative_to("/"))
     return found
