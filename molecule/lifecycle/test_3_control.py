@@ -121,7 +121,6 @@ def test_a_long_job_survives_a_rerun_that_changes_labels_docker_groups_and_the_u
         orphan = host.run("pgrep --newest --full --exact /usr/bin/python3").stdout.strip()
         interrupted.kill()
         play = lab.start_playbook("site.yml", "--diff")
-        play.wait_for_output("Docker runs with")
         wait_for(lambda: not host.exists(f"/proc/{orphan}"), "the interrupted run's module to give up")
         assert "Another run has been changing this host" in lab.refusal("site.yml", "--tags=docker")
         assert (job.running, play.running) == (True, True)
@@ -145,8 +144,9 @@ def test_a_role_alone_leaves_no_drain_but_a_persons(lab, host, tmp_path):
         assert "Another run has been changing this host" in lab.refusal(playbook)
         assert owners(host) == ["ansible", "xpuci/ansible"]
         killed.kill()
+        left = host.runner("two")["drains"]
         rerun = lab.start_playbook(playbook, variables={"fails": True})
-        rerun.wait_for_output("Each runner has its unit")
+        wait_for(lambda: host.runner("two")["drains"][1:] not in ([], left[1:]), "the rerun's own drain")
     assert "A later task fails" in rerun.wait(check=False).text
     assert owners(host) == ["ansible"]
     host.run("xpuci resume", env={"SUDO_USER": "ansible"})

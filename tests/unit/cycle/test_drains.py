@@ -8,8 +8,8 @@ from functools import partial
 import pytest
 
 from xpuci import fence, process, store
-from xpuci.cycle import drain, layout, locks, processes, service, state
-from xpuci.errors import CannotTellError, UsageError
+from xpuci.cycle import drain, layout, locks, processes, service, state, unfinished
+from xpuci.errors import CannotTellError, UsageError, XpuciError
 from xpuci.provision import lease
 from xpuci.provision.lease import Run
 
@@ -20,6 +20,7 @@ FIRST, SECOND = Run("laptop", 10, "a"), Run("laptop", 11, "b")
 def host(tmp_path, monkeypatch):
     for name in ("DRAINS", "HOLD", "LIVE", "LOCKS", "UPGRADE_JOURNAL", "UNITS"):
         monkeypatch.setattr(layout, name, tmp_path / name)
+    monkeypatch.setattr(unfinished, "FOLDER", tmp_path / "unfinished")
     monkeypatch.setattr(lease, "FILE", tmp_path / "lease.json")
     # The machine that runs the tests may have a runner of its own.
     monkeypatch.setattr(processes, "everyone", list)
@@ -213,6 +214,16 @@ def test_what_someone_edits_during_the_wait_for_a_job_is_not_overwritten(tmp_pat
     threading.Thread(target=edit_and_end_the_job, daemon=True).start()
     service.with_a_fresh_plan(work)
     assert file.read_text() == "a b ours"
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+def test_a_runner_whose_job_left_something_alive_is_not_drained(monkeypatch, is_running):
+    monkeypatch.setattr(drain, "_MOMENT_SECONDS", 0.2)
+    if is_running:
+        enter(state.Phase.QUARANTINED)
+    unfinished.note("one", "A container lives.")
+    with pytest.raises(XpuciError, match="one has leftovers of its last job: A container lives"):
+        drain.drain("ops", "", timeout=36000)
 
 
 def test_a_retired_runners_unit_keeps_the_admins_own_drop_in(tmp_path, monkeypatch):

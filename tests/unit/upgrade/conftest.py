@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from xpuci import packages
-from xpuci.cycle import drain, layout, service
+from xpuci.cycle import drain, layout, service, unfinished
 from xpuci.findings import Check, Report
 from xpuci.packages import Package
 from xpuci.smoke import measure
@@ -22,6 +22,7 @@ def host(tmp_path, monkeypatch):
     ):
         for name in names.split():
             monkeypatch.setattr(module, name, tmp_path / name)
+    monkeypatch.setattr(unfinished, "FOLDER", tmp_path / "unfinished")
     monkeypatch.setattr(layout, "UPGRADE_JOURNAL", records.JOURNAL)
     host = SimpleNamespace(driver="1", kernel="6.8.0-1", speed=lambda: 100, is_right=lambda: True)
 

@@ -8,14 +8,14 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from .. import config, fence, store
 from ..errors import UsageError, XpuciError
 from ..render.text import one_line
-from . import layout, locks, quarantine, state
+from . import layout, locks, quarantine, state, unfinished
 
 SCHEMA = 1
 # No person's name has a slash, so no login can be taken for one of these two.
@@ -26,6 +26,7 @@ PLAY = "xpuci/ansible"
 MAX_REASON_LENGTH = 300
 _OWNER = re.compile(r"[\w.@+-]{1,64}")
 _POLL_SECONDS = 0.1
+_MOMENT_SECONDS = 120
 _ROLE = "(intel_gpu|level_zero|oneapi)"
 # Release 0.1.0's plays drained under names that a person can have too. Only these reasons were theirs.
 _PLAYS_OF_0_1_0 = {
@@ -158,13 +159,13 @@ def _update(change: Callable[[list[Drain]], list[Drain]], dry_run: bool) -> bool
 
 
 def _wait_for_rest(owner: str, runners: Sequence[str], timeout: float, progress: Callable[[str], None]) -> None:
-    # An idle runner needs a moment to sign off, however short the time that the caller allows a job.
     started, shown = time.monotonic(), ""
-    while active := _active(runners):
-        doing = "; ".join(_describe(name, found) for name, found in active.items())
-        has_job = any(found.phase is state.Phase.BUSY for found in active.values())
-        if time.monotonic() - started >= (timeout if has_job else max(timeout, 120)):
-            raise XpuciError(f"The drain did not finish in {timeout:g} s: {doing}. {_after_timeout(owner)}")
+    if untidy := [name for name in _concerned(runners) if unfinished.reason(name)]:
+        state.request_rechecks(untidy)
+    while active := {name: activity for name in _concerned(runners) if (activity := _activity(name))}:
+        doing = "; ".join(f"{name} {activity}" for name, activity in active.items())
+        if time.monotonic() - started >= (patience := _patience(active, timeout)):
+            raise XpuciError(f"The drain did not finish in {patience:g} s: {doing}. {_after_timeout(owner)}")
         if doing != shown:
             progress(shown := doing)
         fence.check()
@@ -176,22 +177,36 @@ def _wait_for_rest(owner: str, runners: Sequence[str], timeout: float, progress:
 
 def _after_timeout(owner: str) -> str:
     if owner in (PLAY, UPGRADE):
-        return "Nothing was stopped. Run again when the job is done, or raise xpuci_drain_timeout."
+        return "Nothing was stopped. Run again when that is over. xpuci_drain_timeout is the time that a job gets."
     return (
         "Nothing was stopped, and the drain stays. "
         f"Drain again to go on waiting, or lift it with `xpuci resume --owner {owner}`."
     )
 
 
-def _active(runners: Sequence[str]) -> dict[str, state.State]:
-    states = {name: state.read(name) for name in runners or state.live_runners()}
-    return {name: found for name, found in states.items() if found and found.phase not in state.AT_REST}
+def _concerned(runners: Sequence[str]) -> Sequence[str]:
+    return runners or sorted({*state.live_runners(), *(mark.stem for mark in unfinished.FOLDER.glob("*.json"))})
 
 
-def _describe(name: str, found: state.State) -> str:
-    if found.phase is state.Phase.BUSY:
-        return f"{name} is running the job {found.job!r}"
-    return f"{name} is {found.phase.value}"
+def _activity(name: str) -> str:
+    """Empty for a runner that is at rest."""
+    now = state.read(name)
+    if now and now.phase is state.Phase.BUSY:
+        return f"is running the job {now.job!r}"
+    if leftovers := unfinished.reason(name):
+        retry = "" if now else f" `systemctl start {layout.unit(name)}` cleans up again."
+        return f"has leftovers of its last job: {leftovers}{retry}".removesuffix(".")
+    return f"is {now.phase.value}" if now and now.phase not in state.AT_REST else ""
+
+
+def _patience(active: Iterable[str], timeout: float) -> float:
+    """An idle runner needs a moment to sign off, however short the timeout. Leftovers do not go by waiting longer."""
+    phases = {name: now.phase if (now := state.read(name)) else None for name in active}
+    if state.Phase.BUSY in phases.values():
+        return timeout
+    if all(map(unfinished.reason, phases)):
+        return _MOMENT_SECONDS
+    return max(timeout, _MOMENT_SECONDS)
 
 
 def _clean_owner(text: str) -> str:

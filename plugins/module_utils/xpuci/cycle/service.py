@@ -9,7 +9,7 @@ from .. import fence, process
 from ..errors import CannotTellError, XpuciError
 from ..findings import Report
 from ..fleet import metrics
-from . import cdi, drain, layout, processes, state, status
+from . import cdi, drain, layout, processes, state, status, unfinished
 from .state import Phase
 
 _START_SECONDS = 600
@@ -83,6 +83,7 @@ def retire(name: str) -> None:
     layout.record(name).unlink(missing_ok=True)
     cdi.withdraw(name)
     drain.forget(name)
+    unfinished.note(name, "")
     metrics.forget(name)
 
 
