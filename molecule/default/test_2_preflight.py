@@ -46,6 +46,7 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
     host.write("/root/closed.sh", "true\n")
     host.run("""
         set -e
+        apt-mark hold bash
         useradd --groups render colleague
         cp /bin/sleep '/srv/{{ 6*7 }}'
         systemd-run --uid colleague --property StandardInput=file:/dev/dri/renderD128 '/srv/{{ 6*7 }}' infinity
@@ -67,6 +68,7 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
     assert "/root/closed.sh would fail every job: gha-runner may not read it" in said
     assert "/srv, where gha-runner may not write" in said
     assert "Processes with a card open: {{ 6*7 }} (pid" in said
+    assert "Holds on bash." in said
     assert "Members of the group render: colleague." in said
     assert "Docker containers: theirs." in said
     assert "Docker images: thesis:draft." in said
@@ -110,3 +112,9 @@ def test_a_role_alone_is_stopped_only_by_what_concerns_it(lab, sick, tmp_path):
     assert "The role smoke cannot run on bmg-01" in said
     assert f"{LOST} is gone" in said
     assert "late.sh would fail" not in said
+
+
+def test_preflight_does_not_stand_in_the_way_of_a_rollback(lab, sick):
+    variables = {"actions_runner_environment": {"PATH": "/x:$PATH"}}
+    run = lab.playbook("playbooks/rollback.yml", "--check", limit=sick, variables=variables)
+    assert "Staged packages are installed and proven, or rolled back" in run.text

@@ -1,8 +1,10 @@
 ---
 - name: The admin knows what is on the host and is not xpuci's
   ansible.builtin.debug:
-    msg: "{{ _xpuci_probe.in_use }}"
-  when: _xpuci_probe.in_use | default([]) | length > 0
+    msg: "{{ _preflight_not_ours }}"
+  vars:
+    _preflight_not_ours: "{{ lookup('xpuci.runners.wish', 'host').not_ours + _xpuci_probe.in_use }}"
+  when: _xpuci_probe.in_use is defined and _preflight_not_ours | length > 0
   tags: preflight
 
 - name: The host fits its profile

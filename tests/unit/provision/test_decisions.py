@@ -19,6 +19,7 @@ CODENAMES = {
     "ubuntu 26.04": "resolute",
     "debian 13": "trixie",
 }
+NOTHING_FOREIGN = {"packages": {}, "holds": [], "sources": []}
 B580, B70, A770, MAX, FLEX = 0xE20B, 0xE223, 0x56A0, 0x0BD5, 0x56C0
 
 
@@ -37,7 +38,7 @@ def wishes(system="ubuntu 24.04", kernel="6.17.0-8-generic", cards=(B580,), prob
     host |= {"kernel": kernel, "kernels": {"running": kernel, "installed": [kernel]}, "firmware_packages": []}
     host |= {"cards": described, "amx": True, "unreadable_config": None}
     host |= {"known_cards": [], "later_files": [], "unusable_paths": [], "is_copy": False}
-    host |= {"unreadable_stamp": None}
+    host |= {"unreadable_stamp": None, "unreadable_claims": None, "foreign": NOTHING_FOREIGN}
     host |= {"numa_nodes": [0], "free_gib": {"/opt": 100}, "docker": None, "provisioned": None}
     return Wishes("host", DEFAULTS | {"xpuci_profile": "mooncake-xpu"} | variables, host | (probed or {}))
 
@@ -139,3 +140,16 @@ def test_dockers_packages(system, engine, found, first, sources):
 def test_sudo_only_on_request():
     assert wishes().sudoers() is None
     assert wishes(runner_user_sudo=True).sudoers().endswith("\ngha-runner ALL=(ALL) NOPASSWD: ALL\n")
+
+
+def test_someone_elses_driver_is_listed_and_stops_the_play():
+    assessed = wishes(probed={"foreign": NOTHING_FOREIGN | {"packages": {"libze-intel-gpu1": "99.1"}}}).host()
+    assert assessed["not_ours"][0].startswith("A GPU driver: libze-intel-gpu1 99.1")
+    assert "level_zero_replace_existing" in assessed["problems"][0]
+
+
+def test_a_thousand_holds_make_one_short_line():
+    holds = [f"package-{number}" for number in range(1000)]
+    [line] = wishes(probed={"foreign": NOTHING_FOREIGN | {"holds": holds}}).host()["not_ours"]
+    assert len(line) < 450
+    assert "They stay" in line

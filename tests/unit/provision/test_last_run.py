@@ -10,7 +10,7 @@ from lab import machine
 from xpuci import config
 from xpuci import machine as stamps
 from xpuci.errors import CannotTellError
-from xpuci.provision import host
+from xpuci.provision import foreign, host, package_claims
 from xpuci.provision.wishes import Wishes
 
 from .test_decisions import DEFAULTS
@@ -27,6 +27,7 @@ FIT = {"os": {"id": "ubuntu", "version": "24.04", "codename": "noble"}, "systemd
 @pytest.fixture
 def assess(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "_ROOT", tmp_path)
+    monkeypatch.setattr(foreign, "survey", lambda: foreign.Survey({}, [], []))
 
     def run(files, hardware=None, **variables):
         machine.write(hardware or TWO.without(LOST), tmp_path)
@@ -92,6 +93,13 @@ def test_a_damaged_stamp_stops_only_the_runners(assess):
     stamps.STAMP.parent.mkdir(parents=True, exist_ok=True)
     stamps.STAMP.write_text("[]")
     assert stopped(assess({})) == {"actions_runner"}
+
+
+def test_a_damaged_record_of_packages_is_a_refusal_and_does_not_end_the_probe(assess, monkeypatch):
+    monkeypatch.setattr(foreign, "survey", package_claims.INSTALLED.read)
+    package_claims.INSTALLED.path.parent.mkdir()
+    package_claims.INSTALLED.path.write_text("[]")
+    assert "is damaged" in assess({})["problems"][0]
 
 
 @pytest.mark.parametrize("name", [HOST, COPY, ENVIRONMENTS, CYCLE])

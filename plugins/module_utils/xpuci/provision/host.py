@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import Any
 
 from .. import packages
+from ..errors import CannotTellError
 from ..hardware import cpu, pci
 from ..hardware.files import entries_if_present
 from ..process import SYSTEM_PATH
 from ..runner import records
-from . import job_paths, last_run, sources
+from . import foreign, job_paths, last_run, package_claims, sources
 from .kernels import KernelFacts
 
 _ROOT = Path("/")
@@ -43,7 +44,7 @@ def probe(needed: Sequence[job_paths.Needs] = ()) -> dict[str, Any]:
         "amx": cpu.flags(_ROOT) >= cpu.AMX_FLAGS,
         "numa_nodes": list(cpu.numa_nodes()),
         "free_gib": {folder: shutil.disk_usage(folder).free / 2**30 for folder in _LARGE_FOLDERS},
-        "docker": _docker(installed),
+        **_ownership(installed),
         **asdict(last_run.read(_ROOT)),
         "unusable_paths": job_paths.problems(needed),
         "registered": records.names(),
@@ -68,10 +69,20 @@ def _has_firmware(pattern: Path) -> bool:
     return any(entries_if_present(folder, f"{pattern.name}*") for folder in folders)
 
 
-def _docker(installed: dict[str, packages.Package]) -> str | None:
-    """Say where the engine came from: `ce` only if it was xpuci that installed it."""
-    if "docker-ce" in installed and sources.source_file("docker").exists():
-        return "ce"
+def _ownership(installed: dict[str, packages.Package]) -> dict[str, Any]:
+    """A record that cannot be read is for preflight to refuse. The probe also serves a rollback, and must not fail."""
+    try:
+        found, unreadable = foreign.survey(), None
+        is_our_engine = "docker-ce" in installed and (
+            sources.source_file("docker").exists() or package_claims.was_added("docker-ce")
+        )
+    except CannotTellError as error:
+        found, unreadable, is_our_engine = foreign.Survey({}, [], []), str(error), False
+    docker = "ce" if is_our_engine else _other_docker()
+    return {"foreign": asdict(found), "unreadable_claims": unreadable, "docker": docker}
+
+
+def _other_docker() -> str | None:
     if shutil.which("dockerd", path=SYSTEM_PATH):
         return "existing"
     return "snap" if os.path.lexists("/snap/bin/docker") else None

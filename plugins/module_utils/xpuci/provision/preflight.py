@@ -10,16 +10,19 @@ from ..hardware.models import MODELS
 from ..inventory import environment, seats, settings
 from ..inventory.profiles import Profile
 from ..inventory.runners import Runner
-from . import dkms, intel_gpu, level_zero
+from ..render.text import one_line
+from . import dkms, foreign_report, intel_gpu, level_zero
 from .kernels import KernelFacts
 
 SYSTEMS = {("ubuntu", "22.04"), ("ubuntu", "24.04"), ("ubuntu", "26.04"), ("debian", "13")}
 # A rerun may be what frees the disk, so a provisioned host needs only room to work in.
 RERUN_FREE_GIB = 2
+_MAX_LINES, _MAX_LINE_LENGTH = 10, 400
 
 # Any problem stops our playbooks. A role in someone else's playbook is stopped only by those that concern it.
 ROLES = ("intel_gpu", "level_zero", "oneapi", "docker", "runner_user", "smoke", "job_cycle", "actions_runner")
 _NEED_INTELS_SOFTWARE = ("intel_gpu", "level_zero", "oneapi", "smoke", "actions_runner")
+_INSTALL_PACKAGES = ("intel_gpu", "level_zero", "oneapi", "docker", "runner_user", "actions_runner")
 _NEED_SYSTEMD = ("docker", "job_cycle", "actions_runner")
 _NEED_ROOM = ("oneapi", "actions_runner")
 # The cards decide the packages, the accounts' groups and what is recorded as normal.
@@ -53,10 +56,14 @@ def assess(
         seats=tuple(assigned),
         waived=settings.waived_checks(variables),
     )
+    not_ours = foreign_report.Assessment([], []) if _system(host) else foreign_report.assess(host, variables)
     problems = [
         *_stopping(ROLES, host["later_files"]),
-        *_stopping(["actions_runner"], [host["unreadable_stamp"]] if host["unreadable_stamp"] else []),
+        *_stopping(["actions_runner"], filter(None, [host["unreadable_stamp"]])),
+        *_stopping(_INSTALL_PACKAGES, filter(None, [host["unreadable_claims"]])),
         *_platform(host, variables),
+        # Used alone, each role refuses by itself what would replace someone else's packages or sources.
+        *_stopping([], not_ours.problems),
         *_stopping(_NEED_ROOM, _disk(host, variables["preflight_free_gib"])),
         *_stopping(_NEED_CARDS, _cards(host, profile, variables["preflight_gpu_count"])),
         *_stopping(_NEED_SEATS, [*_amx(host, profile), *seat_problems]),
@@ -70,7 +77,18 @@ def assess(
         "problems": list(dict.fromkeys(problem.text for problem in problems)),
         "problems_of": {role: [it.text for it in problems if role in it.roles] for role in ROLES},
         "warnings": _warnings(host),
+        "not_ours": _brief(not_ours.lines),
     }
+
+
+def _brief(lines: Sequence[str]) -> list[str]:
+    """A line ends with what becomes of the thing, so it is its middle that is cut."""
+    half = _MAX_LINE_LENGTH // 2
+    shown = [one_line(line) for line in lines[:_MAX_LINES]]
+    shown = [line if len(line) <= _MAX_LINE_LENGTH else f"{line[:half]} ... {line[-half:]}" for line in shown]
+    if len(lines) > _MAX_LINES:
+        shown.append(f"And {len(lines) - _MAX_LINES} more apt sources.")
+    return shown
 
 
 def _stopping(roles: Collection[str], texts: Iterable[str]) -> list[_Problem]:
