@@ -3,8 +3,10 @@
 import json
 
 from lab import jobs
+from lab.waiting import wait_for
 
 FIRST, SECOND = "0000:1b:00.0", "0000:3b:00.0"
+METRICS = "/var/lib/xpuci/metrics/xpuci.prom"
 
 
 def test_a_broken_card_takes_only_its_runner_offline_across_a_reboot(lab, host):
@@ -13,7 +15,7 @@ def test_a_broken_card_takes_only_its_runner_offline_across_a_reboot(lab, host):
     waiting = lab.github.queue(["one"], ["true"])
     # The driver now numbers the other cards from 0.
     assert "mask=0,1\n" in lab.github.run(["two"], ["echo mask=$ZE_AFFINITY_MASK"]).log
-    assert f'xpuci_card_healthy{{runner="one",card="{FIRST}"}} 0' in host.read("/var/lib/xpuci/metrics/xpuci.prom")
+    assert f'xpuci_card_healthy{{runner="one",card="{FIRST}"}} 0' in host.read(METRICS)
     host.reboot()
     host.wait_for_state("quarantined", "one", reason=FIRST)
     host.wait_for_state("listening", "two")
@@ -21,6 +23,49 @@ def test_a_broken_card_takes_only_its_runner_offline_across_a_reboot(lab, host):
     assert (host.xpuci("status")["exit"], lab.github.job(waiting).state) == (1, "queued")
     host.mend_cards()
     assert lab.github.wait(waiting).result == "succeeded"
+
+
+def test_a_card_that_failed_the_full_level_gets_no_job_until_that_is_waived(lab, host):
+    host.break_card(FIRST, "memory")
+    assert host.xpuci("smoke --runner one --level full")["exit"] == 1
+    waiting = lab.github.queue(["one"], ["true"])
+    host.wait_for_state("quarantined", "one", reason="add smoke.memory to smoke_waived_checks")
+    assert host.xpuci("smoke --runner one --level quick")["status"] == "warn"
+    assert host.xpuci("status")["exit"] == 1
+    assert host.xpuci("doctor")["exit"] == 1
+    assert f'xpuci_card_healthy{{runner="one",card="{FIRST}"}} 0' in host.read(METRICS)
+    assert lab.github.job(waiting).state == "queued"
+    lab.playbook("playbooks/site.yml", "--tags", "smoke", variables={"smoke_waived_checks": "smoke.memory"})
+    assert lab.github.wait(waiting).result == "succeeded"
+    assert host.xpuci("status")["facts"]["waived"] == ["smoke.memory"]
+    # Without its waiver the failure counts again, until the runner's own full check finds the card mended.
+    host.mend_cards()
+    lab.playbook("playbooks/site.yml", "--tags", "smoke")
+    wait_for(lambda: not host.runner("one")["owed"], "the runner's own full check")
+
+
+def test_a_failure_that_a_job_sees_ends_no_job_and_keeps_the_next_one_away(lab, host):
+    failing = f"touch /tmp/began; until [ -e /var/lib/simulated-gpu/{SECOND} ]; do sleep 0.1; done; ! xpuci smoke"
+    job_id = lab.github.queue(["two"], [failing])
+    wait_for(lambda: host.exists("/tmp/began"), "the job's first step")
+    host.break_card(SECOND, "peer")
+    assert lab.github.wait(job_id).result == "succeeded"
+    waiting = lab.github.queue(["two"], ["! find /var/lib/xpuci -writable | grep ."])
+    host.wait_for_state("quarantined", "two", reason="arrive corrupt")
+    assert lab.github.job(waiting).state == "queued"
+    host.mend_cards()
+    assert lab.github.wait(waiting).result == "succeeded"
+
+
+def test_a_later_releases_record_keeps_the_runner_offline_and_is_left_alone(host):
+    path, later = "/var/lib/xpuci/runners/one.json", '{"schema": 2, "quarantine": "A card is broken."}'
+    own = host.read(path)
+    host.write(path, later)
+    host.run("systemctl restart xpuci-runner@one")
+    host.wait_for_state("quarantined", "one", reason="has schema 2")
+    assert host.read(path) == later
+    host.write(path, own)
+    host.run("xpuci resume")
 
 
 def test_a_card_that_breaks_while_idle_runs_no_step(lab, host):
