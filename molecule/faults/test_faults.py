@@ -16,14 +16,29 @@ def having(report, status, check=None):
     return [it for it in report["findings"] if it["status"] == status and check in (None, it["id"])]
 
 
-@pytest.fixture
-def host(lab):
+@pytest.fixture(scope="module")
+def drained_host(lab):
+    """Or the runner would load the cards after each failure, to see whether they have been mended."""
     host = lab["bmg-01"]
-    whole = host.machine
+    host.run("xpuci drain")
+    yield host
+    host.run("xpuci resume")
+    host.wait_for_state("listening")
+
+
+@pytest.fixture
+def host(drained_host):
+    """Each test starts with cards that have never failed."""
+    host, whole = drained_host, drained_host.machine
     yield host
     host.mend_cards()
     if host.machine != whole:
         host.set_machine(whole)
+    host.run("rm -f /var/lib/xpuci/health/*.json /var/spool/xpuci/*")
+
+
+def owed(host):
+    return host.runner()["owed"]
 
 
 def test_a_healthy_host_passes_the_full_level_and_gets_a_baseline(host):
@@ -56,6 +71,7 @@ def test_a_faulty_card_is_named(host, fault, level, check, cause):
     assert (report["exit"], failure["id"], failure["device"]) == (1, check, SICK)
     assert cause in failure["summary"]
     assert {it["device"] for it in having(report, "pass", "smoke.level-zero")} >= set(CARDS) - {SICK}
+    assert owed(host) == {SICK: level}
 
 
 def test_cards_that_only_work_alone_fail(host):
@@ -89,15 +105,16 @@ def test_a_missing_group_fails_although_root_asks(host):
     assert cause["id"] == "access.user"
     assert "needs the group render" in cause["summary"]
     assert [it["device"] for it in symptoms] == CARDS
+    assert "needs the group render" in having(host.xpuci("status"), "fail", "card.verdict")[0]["summary"]
 
 
 def test_a_missing_loader(host):
     host.run(f"mv {LOADER} /root/")
     report = host.xpuci("smoke")
     host.run(f"mv /root/libze_loader.so.1 {LOADER}")
-    cause, *symptoms = having(report, "fail")
+    [cause] = having(report, "fail")
     assert cause["summary"] == "The host lacks the Level Zero loader (libze1)."
-    assert [it["device"] for it in symptoms] == CARDS
+    assert owed(host) == {}, "no card was tried"
 
 
 @pytest.mark.parametrize(
@@ -106,22 +123,31 @@ def test_a_missing_loader(host):
     ids=str,
 )
 def test_a_null_driver_a_cpu_fallback_and_no_device_never_pass(host, environment):
-    host.wait_for_state("listening")
     report = host.xpuci("smoke", user="gha-runner", env=environment)
     assert report["exit"] == 1
     assert not having(report, "pass", "smoke.sycl")
+    assert not having(host.xpuci("status"), "fail"), "a user's environment marks no card"
 
 
 def test_jobs_cannot_alter_the_cached_programs(host):
     assert host.run("find /var/cache/xpuci /usr/local/bin/xpuci /etc/xpuci -writable", user="gha-runner").stdout == ""
 
 
-def test_an_image_is_judged_by_its_own_driver(host):
+def test_an_image_is_judged_by_its_own_driver(lab, host):
     for image in (images.WITH_DRIVER, images.WITHOUT_DRIVER):
         host.load_image(image)
     report = host.xpuci(f"smoke --level quick --image {images.WITH_DRIVER} --image {images.WITHOUT_DRIVER}")
     assert [it["device"] for it in having(report, "pass", "smoke.image")] == CARDS, report
     assert [images.WITHOUT_DRIVER in it["summary"] for it in having(report, "fail")] == [True] * 4
+    assert f"--image {images.WITHOUT_DRIVER}" in having(host.xpuci("status"), "fail", "card.verdict")[0]["remedy"]
+    lab.playbook("playbooks/site.yml", "--tags", "smoke")
+    assert owed(host) == {}, "the inventory does not list that image"
+
+
+@pytest.mark.parametrize("flags", ["--expect-gpus 9", "--timeout 0.001", "--image xpuci-lab/Mistyped"])
+def test_an_admins_odd_flags_mark_no_card(host, flags):
+    assert host.xpuci(f"smoke --level quick {flags}")["exit"] != 0
+    assert not having(host.xpuci("status"), "fail")
 
 
 def test_a_bundle_replays_the_kernels_word_and_holds_no_secret(host):
@@ -137,6 +163,7 @@ def test_a_bundle_replays_the_kernels_word_and_holds_no_secret(host):
 
 def test_verify_changes_nothing_and_leaves_a_busy_card_alone(lab, host, tmp_path):
     variables = {"fleet_report_folder": str(tmp_path)}
+    host.run("xpuci resume")
     with jobs.survives(lab, host, ["sglang-bmg"]):
         # A kernel on this card would fail the run.
         host.break_card(SICK)
@@ -148,3 +175,4 @@ def test_verify_changes_nothing_and_leaves_a_busy_card_alone(lab, host, tmp_path
     host.wait_for_state("listening")
     host.break_card(SICK)
     assert f"bmg-01 FAIL smoke.level-zero Card {SICK}" in lab.refusal("playbooks/verify.yml", variables=variables)
+    host.wait_for_state("quarantined", reason=SICK)

@@ -5,13 +5,16 @@ import yaml
 
 from lab import roots
 from lab.cache import CHECKOUT
+from xpuci import config
 from xpuci.findings import Check, Report
 from xpuci.fleet import metrics
+from xpuci.health import record, requests, verdict
 
 RULES = CHECKOUT / "monitoring/alerts.yml"
 HOSTILE = 'a "quote", a \\ and\na line'
 SCENES = {
     "XpuciCardUnhealthy": ('xpuci_card_healthy{runner="a",card="c"}', "0x800", "1x800"),
+    "XpuciCheckCannotRun": ('xpuci_check_could_not_run{runner="a"}', "1x800", "1x770 0x30"),
     "XpuciRunnerOffline": ('xpuci_runner_state{runner="a",state="quarantined"}', "1x800", "1x5 stale"),
     "XpuciRunnerKeepsLosingGitHub": ('xpuci_lost_contact_total{runner="a"}', "0+0.2x800", "0x760 1x40"),
     "XpuciRunnerUpdateFailed": ('xpuci_runner_update_failed{runner="a"}', "1x800", "1x770 0x30"),
@@ -43,8 +46,12 @@ def test_the_hosts_own_metrics_pass(lab, promtool):
     assert promtool("check metrics", text) == ""
 
 
-def test_any_reason_gives_valid_metrics(promtool, tmp_path):
+def test_any_reason_gives_valid_metrics(promtool, tmp_path, monkeypatch):
+    for module in (record, requests):
+        monkeypatch.setattr(module, "FOLDER", tmp_path / module.__name__)
+    monkeypatch.setattr(config, "load", lambda: None)
     report = Report([Check("smoke.sycl", "").failed("wrong", remedy="", device="b")])
+    verdict.enter(report, record.Level.STANDARD, ("a", "b"), waived=())
     metrics.publish(
         metrics.RunnerSample("one", "quarantined", HOSTILE, ("a", "b"), report, 12.5, {"failed": 2}, True, 1), tmp_path
     )

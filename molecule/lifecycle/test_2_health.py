@@ -26,6 +26,7 @@ def test_a_broken_card_takes_only_its_runner_offline_across_a_reboot(lab, host):
 
 
 def test_a_card_that_failed_the_full_level_gets_no_job_until_that_is_waived(lab, host):
+    unwaived = host.read("/etc/xpuci/host.json")
     host.break_card(FIRST, "memory")
     assert host.xpuci("smoke --runner one --level full")["exit"] == 1
     waiting = lab.github.queue(["one"], ["true"])
@@ -40,7 +41,7 @@ def test_a_card_that_failed_the_full_level_gets_no_job_until_that_is_waived(lab,
     assert host.xpuci("status")["facts"]["waived"] == ["smoke.memory"]
     # Without its waiver the failure counts again, until the runner's own full check finds the card mended.
     host.mend_cards()
-    lab.playbook("playbooks/site.yml", "--tags", "smoke")
+    host.write("/etc/xpuci/host.json", unwaived)
     wait_for(lambda: not host.runner("one")["owed"], "the runner's own full check")
 
 

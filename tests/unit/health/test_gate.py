@@ -35,6 +35,12 @@ def test_after_a_failed_quick_check_the_runner_must_pass_the_standard_level(host
     assert host.levels == ["quick", "standard"]
 
 
+def test_a_runner_that_was_only_not_ready_owes_no_deeper_check(host):
+    Reporter("one").quarantine("Docker does not answer.")
+    host.listen()
+    assert host.levels == ["quick"]
+
+
 def test_a_runner_that_the_first_release_quarantined_stays_so_until_the_standard_level_passes(host):
     fields = {"quarantine": "A card is wrong.", "quarantined_at": 5.0, "setbacks": 3, "resets": 0, "rejected_id": None}
     fields |= {

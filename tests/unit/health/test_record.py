@@ -66,6 +66,14 @@ def test_a_failure_that_names_no_card_keeps_all_of_the_runners_cards_out(host):
     assert host.owed() == {host.A: "standard", host.B: "standard"}
 
 
+@pytest.mark.parametrize(("cause", "remedy"), [("access.user", "Mend the cause."), ("host.docker", "Mend it.")])
+def test_the_record_has_the_doctors_remedy_where_that_explains_the_failure(host, cause, remedy):
+    host.extra = [Check(cause, "").failed("The cause.", remedy="Mend the cause.")]
+    host.broken[host.A] = checks.KERNEL
+    host.smoke("quick")
+    assert [fault.remedy for fault in record.read(host.A).faults] == [remedy]
+
+
 def test_a_memory_test_of_part_of_the_card_clears_no_bad_memory(bad_memory):
     bad_memory.extra = [checks.MEMORY.warned("Only a part was tested.", remedy="Stop it.", device=bad_memory.A)]
     bad_memory.smoke("full")

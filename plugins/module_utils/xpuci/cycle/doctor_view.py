@@ -48,7 +48,7 @@ def _disks(names: list[str]) -> list[Finding]:
 
 def _disk(folder: Path, settings: Settings) -> Finding:
     usage = disk.usage(folder)
-    summary = f"The disk under {folder} has {usage.free_gib:.1f} GiB free, and is {usage.percent:.0f}% full."
+    summary = f"{folder} has {usage.free_gib:.1f} GiB free, and its disk is {usage.percent:.0f}% full."
     if usage.free_gib < settings.min_free_gib or not usage.free_gib:
         remedy = f"Free some space: job_cycle_min_free_gib asks for {settings.min_free_gib}, or no job is taken."
         return DISK.failed(summary, remedy=remedy)

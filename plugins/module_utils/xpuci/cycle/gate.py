@@ -51,7 +51,7 @@ def check(runner: Runner, record: Record) -> Report:
         raise XpuciError(unreadable)
     faults = [fault for card in before for fault in card.faults]
     # A runner that failed, or whose stack changed, must pass the standard level at least.
-    in_doubt = faults or record.quarantine or versions != record.versions
+    in_doubt = faults or _is_offline_for_its_check(record) or versions != record.versions
     level = health.deepest(Level.STANDARD if in_doubt else Level.QUICK, *(card.owed for card in before))
     images = sorted({fault.image for fault in faults if fault.image})
     report = session.run(Target.of_seat(runner.host, runner.seat), level.value, images, versions=versions)
@@ -64,6 +64,12 @@ def check(runner: Runner, record: Record) -> Report:
     if report.healthy:
         record.versions, record.affinity_mask, record.resets = versions, report.facts["affinity_mask"], 0
     return report
+
+
+def _is_offline_for_its_check(record: Record) -> bool:
+    """A runner that only lacked Docker or room on the disk owes no deeper check."""
+    has_passed = record.last_check is not None and record.last_check.status in (Status.PASS, Status.WARN)
+    return bool(record.quarantine) and not has_passed
 
 
 def reason(runner: Runner, report: Report) -> str:

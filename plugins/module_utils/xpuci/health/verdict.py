@@ -114,7 +114,9 @@ class _Run:
         return faults
 
     def _fault(self, failure: Finding, level: Level, image: str | None) -> Fault:
-        causes = [it for it in self.report.failures if not it.id.startswith("smoke.") and _is_about(it, self.subject)]
+        # Of the doctor's findings, those about the host's disks and Docker explain no wrong answer.
+        explanations = [it for it in self.report.failures if not it.id.startswith(("smoke.", "host."))]
+        causes = [it for it in explanations if _is_about(it, self.subject)]
         summary, remedy = failure.summary, failure.remedy
         if causes:
             summary, remedy = f"{causes[0].summary} {summary}", causes[0].remedy

@@ -31,7 +31,7 @@ def _users(host: Snapshot, accounts: Accounts, nodes: dict[str, Node]) -> Iterat
         if user := host.user(name):
             yield _user(user, accounts, nodes)
         else:
-            yield USER.failed(f"The user {name} does not exist.", remedy="Rerun site.yml to create it.")
+            yield USER.failed(f"The user {name} does not exist.", remedy="Create it. For a runner, site.yml does that.")
     if not host.users:
         owners = [user for process in host.processes if (user := accounts.with_uid(process.uid))]
         people = [] if host.processes else [accounts.users[name] for name in accounts.people]
@@ -52,7 +52,9 @@ def _user(user: User, accounts: Accounts, nodes: dict[str, Node]) -> Finding:
     elif group.isdecimal():
         remedy = f"No group has the node's id. In a container, pass `--group-add {gid}`; else run `udevadm trigger`."
     else:
-        remedy = f"Run `usermod --append --groups {group} {user.name}` and log in again, or rerun site.yml."
+        remedy = (
+            f"Run `usermod --append --groups {group} {user.name}` and log in again. For a runner, site.yml does that."
+        )
     own = ", ".join(map(accounts.group_name, sorted(user.gids)))
     only_at_console = ", except while logged in at the console" * (user.uid in node.acl_uids)
     return USER.failed(

@@ -64,9 +64,8 @@ def _complete(host: Snapshot) -> Finding:
         return COMPLETE.failed(f"The host lacks {' and '.join(missing)}.", evidence=evidence, remedy=_REINSTALL)
     if broken := [name for name, package in packages.items() if not package.complete]:
         summary = f"The install of {', '.join(broken)} stopped half-way."
-        return COMPLETE.failed(
-            summary, evidence=evidence, remedy="Run `apt-get install --fix-broken`, or rerun site.yml."
-        )
+        remedy = "Rerun site.yml. On a host that it has not set up, run `apt-get install --fix-broken`."
+        return COMPLETE.failed(summary, evidence=evidence, remedy=remedy)
     return COMPLETE.passed("Loader, driver and graphics compiler are installed.", evidence=evidence)
 
 
