@@ -5,6 +5,7 @@ import pytest
 from lab import machine
 from lab.api import HostSpec
 from lab.vendors.catalogue import GOOD, KERNEL, NEW, OLD_LTS_RELEASE, TOO_OLD
+from lab.vendors.deb import Package
 
 DRIVER = "libze-intel-gpu1"
 
@@ -46,6 +47,19 @@ def test_preinstalled_leaves_the_packages_to_the_admin(lab):
     switch(lab, "arc-01", level_zero_route="preinstalled")
     assert host.version(DRIVER) == before
     assert DRIVER not in host.run("apt-mark showhold").stdout.split()
+
+
+def test_a_driver_that_the_admin_has_installed_since_is_not_replaced_unasked(lab, tmp_path):
+    host = lab["arc-01"]
+    ours = host.version("intel-ocloc")
+    theirs = Package("intel-ocloc", f"{ours}+local")
+    host.write("/srv/theirs.deb", theirs.write(tmp_path).read_bytes())
+    host.run("dpkg --install --force-depends /srv/theirs.deb")
+    said = lab.refusal("site.yml", "--tags=level_zero", limit=host, variables={"level_zero_route": "ppa"})
+    host.run(f"apt-get install --yes --allow-downgrades intel-ocloc={ours}")
+    assert "Nothing was changed" in said
+    assert f"intel-ocloc {theirs.version}, which xpuci did not install" in said
+    assert not host.exists("/etc/apt/sources.list.d/xpuci-intel-ppa.sources")
 
 
 def test_a_set_that_is_too_old_for_the_card_is_refused(lab):

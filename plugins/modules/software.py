@@ -6,8 +6,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils import adapter
+from ..module_utils.xpuci import packages
 from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.provision import software, sources
+from ..module_utils.xpuci.provision import docker, software, sources
 from ..module_utils.xpuci.provision.apt import Apt
 from ..module_utils.xpuci.provision.sources import Source
 
@@ -21,6 +22,7 @@ SPEC = {
 
 def work(module: AnsibleModule) -> dict[str, Any]:
     given, apt = module.params, Apt(module.params["apt_lock_timeout"])
+    docker.require_harmless(given["wish"]["packages"], packages.require_installed())
     quiesce = partial(service.quiesce, "installing packages", given["drain_timeout"])
     wanted = [Source(**source) for source in given["wish"]["sources"]]
     with sources.undone_on_failure():

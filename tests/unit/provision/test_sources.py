@@ -121,10 +121,11 @@ def test_the_admins_source_for_the_same_repository_is_used_in_place_of_ours(fold
     assert (folder / "docker.list").read_text() == text
 
 
-def test_our_source_yields_to_one_that_someone_adds_for_the_same_repository(folder):
+@pytest.mark.parametrize("wanted", [[DOCKER], []], ids=["its own role", "an earlier role"])
+def test_our_source_yields_to_one_that_someone_adds_for_the_same_repository(folder, wanted):
     as_the_first_release_wrote("docker", DOCKER.url, "stable")
     (folder / "docker.list").write_text(f"deb {DOCKER.url} noble stable\n")
-    sources.ensure([DOCKER], [], False, pytest.fail)
+    sources.ensure(wanted, [], False, pytest.fail)
     assert [file.name for file in folder.iterdir()] == ["docker.list"]
 
 

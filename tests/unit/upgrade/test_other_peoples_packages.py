@@ -286,6 +286,30 @@ def test_an_install_that_never_begins_leaves_their_holds_and_needs_the_consent_a
     assert host.preflight().problems
 
 
+def test_a_first_install_that_stops_half_way_gives_the_driver_back(host):
+    clash = Package("notes", "1", {"/usr/share/clash": "theirs"})
+    host.run(f"dpkg --install {clash.write(host.root)}")
+    host.add_their_driver()
+    before = host.snapshot()
+    plan = host.stage(consent=True).plan
+    broken = Package("intel-igc-core-2", OURS, clash.files).write(host.root)
+    plan.target.files["intel-igc-core-2"] = repository.sha256(broken)
+    broken.replace(shelf.path(repository.sha256(broken)))
+    with pytest.raises(XpuciError, match="dependency problems"):
+        switch.install([plan], Apt())
+    assert host.versions() != before["versions"]
+    assert "is back" in give_back.undo_first_install([plan], Apt())[0]
+    assert host.snapshot() == before
+
+
+def test_a_package_that_was_forced_off_the_host_is_put_back_by_a_rerun(host):
+    host.provision()
+    before = host.snapshot()
+    host.run("dpkg --remove --force-hold --force-depends libze1")
+    host.provision()
+    assert host.snapshot() == before
+
+
 def test_a_first_install_that_replaced_nothing_stays_and_is_ours_on_the_next_run(host):
     plan = host.stage().plan
     switch.install([plan], Apt())
@@ -430,6 +454,14 @@ def test_a_part_of_a_compiler_that_was_there_goes_back_to_its_version(host):
     assert host.versions()[RUNTIMES] == "2025.3.2-1"
     remove(stack=True)
     assert host.snapshot() == before
+
+
+def test_a_part_of_our_compiler_that_someone_has_updated_stays_and_the_rest_goes(host):
+    host.add_oneapi()
+    host.provision("oneapi", oneapi_version="2025.3.1")
+    host.install(RUNTIMES)
+    assert remove(stack=True).left == [f"{RUNTIMES} 2025.3.2-1: someone has changed or held it since"]
+    assert COMPILER not in host.versions()
 
 
 def test_another_build_of_someones_compiler_needs_consent(host):

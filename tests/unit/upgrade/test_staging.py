@@ -3,6 +3,7 @@
 import hashlib
 import shutil
 import subprocess
+import time
 from dataclasses import asdict, replace
 
 import pytest
@@ -274,6 +275,18 @@ def test_a_package_whose_list_of_files_is_gone_is_damaged(proven):
     assert drift.damaged(["firmware-intel-graphics"]) == []
     (proven.root / "var/lib/dpkg/info/firmware-intel-graphics.list").unlink()
     assert drift.damaged(["firmware-intel-graphics"]) == ["firmware-intel-graphics"]
+
+
+@pytest.mark.parametrize(("name", "mode"), [("lib/libze.so", 0o600), ("bin/icpx", 0o644)])
+def test_a_package_with_a_file_that_was_closed_to_jobs_is_damaged(host, name, mode):
+    file = host.root / name
+    file.parent.mkdir()
+    file.touch()
+    (drift._INFO / "libze1.list").write_text(f"{file}\n")
+    # A change within two seconds of the install passes for dpkg's own.
+    time.sleep(2.1)
+    file.chmod(mode)
+    assert drift.damaged(["libze1"]) == ["libze1"]
 
 
 def test_a_verification_that_gives_no_answer_is_not_a_pass(monkeypatch):

@@ -122,7 +122,7 @@ class Apt:
 
     def removals(self, names: Iterable[str]) -> set[str]:
         """These packages, and all that cannot stay without them."""
-        return set(self._changes([*_OFFLINE, *(f"{name}-" for name in names)]))
+        return set(self._changes(_from_files([], list(names))))
 
     def download(self, versions: Mapping[str, str], folder: Path) -> None:
         """apt checks each file against the repository's signed index."""

@@ -99,7 +99,9 @@ def ensure(
     """Add `wanted`, and remove xpuci's other sources at the addresses of `conflicting`. Return what changed."""
     theirs, contents = foreign_sources.entries(), dict[Path, bytes | None]()
     for name in _NAMES:
-        if any(entry.is_within(conflicting) for entry in _entries(name)) and name not in (it.name for it in wanted):
+        is_rival = any(entry.is_within(conflicting) for entry in _entries(name))
+        # Also another role's, because apt may not run at all beside a twin that someone has added.
+        if (is_rival or _has_twin(name, theirs)) and name not in (source.name for source in wanted):
             contents |= {source_file(name): None, keyring(name): None}
     for source in wanted:
         if complaint := source.complaint(theirs):
@@ -160,12 +162,7 @@ def give_back(names: Collection[str], check_mode: bool) -> Handback:
     for name in _NAMES:
         paths = [path for path in (source_file(name), keyring(name)) if path.exists()]
         # Beside a source that has come back for the same repository, ours would stop apt.
-        has_twin = any(
-            other.is_for(entry.addresses[0], suite)
-            for entry in _entries(name)
-            for suite in entry.suites
-            for other in theirs
-        )
+        has_twin = _has_twin(name, theirs)
         if has_twin or name in names:
             if has_twin or all(claims.get(str(path)) == _claim(path.read_bytes()) for path in paths):
                 handback.removed += map(str, paths)
@@ -199,6 +196,15 @@ def _due(source: Source, check_mode: bool, warn: Callable[[str], None]) -> dict[
 
 def _entries(name: str) -> list[Entry]:
     return source_entries.entries(source_file(name)) if source_file(name).exists() else []
+
+
+def _has_twin(name: str, theirs: Sequence[Entry]) -> bool:
+    return any(
+        other.is_for(entry.addresses[0], suite)
+        for entry in _entries(name)
+        for suite in entry.suites
+        for other in theirs
+    )
 
 
 def _render(source: Source) -> bytes:

@@ -52,8 +52,19 @@ def _is_damaged(name: str) -> bool:
             if not path.startswith((*_OPTIONAL, "/etc/")):
                 return True
         else:
-            touched |= stat.S_ISREG(status.st_mode) and status.st_ctime > installed_at + 2
+            if stat.S_ISREG(status.st_mode) and status.st_ctime > installed_at + 2:
+                if _is_closed_to_jobs(path, status.st_mode):
+                    return True
+                touched = True
     return touched and _has_changed_content(name)
+
+
+def _is_closed_to_jobs(path: str, mode: int) -> bool:
+    """dpkg keeps no modes. A reinstall makes the file untouched again, so one that is shipped so causes no loop."""
+    needed = stat.S_IROTH
+    if "/bin/" in path and not path.endswith(".cfg"):
+        needed |= stat.S_IXOTH
+    return mode & needed != needed and not path.startswith("/etc/")
 
 
 def _has_changed_content(name: str) -> bool:

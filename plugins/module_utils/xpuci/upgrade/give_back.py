@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from .. import packages
 from ..errors import XpuciError
 from ..ownership import Handback
+from ..packages import Package
 from ..provision import families, holds, package_claims, sources
 from ..provision.apt import Apt
 from ..provision.package_claims import INSTALLED, KEPT, MARKS
 from . import firmware, records, replacing, shelf, switch
+from .choice import names_in
 from .records import Plan
 
 
@@ -83,49 +86,60 @@ def _give_back(groups: list[_Group], apt: Apt, check_mode: bool) -> Handback:
     return handback
 
 
+class _MustStayError(XpuciError):
+    """Why a group cannot go back. The other groups still can."""
+
+
 def _give_back_group(group: _Group, apt: Apt, check_mode: bool) -> Handback:
-    installed, claims, kept = packages.require_installed(), INSTALLED.read(), replacing.kept_versions()
-    present = {name: installed[name].version for name in group.names if name in installed}
-    ours, claimed = package_claims.ours(installed), sorted(name for name in group.names if name in claims)
-    returning = {
-        name: kept[name]
-        for name in claimed
-        if name in kept and (present.get(name) != kept[name] or not installed[name].complete)
-    }
-    added = [name for name in claimed if name in present and name not in kept and claims[name].before is None]
-    theirs = (present.keys() - ours) | (apt.held() - holds.own() - holds.LIFTED.read().keys())
+    installed = packages.require_installed()
+    returning, added = _due(group, installed)
+    changed = _changed_since(group, [*returning, *added], installed, apt) if returning or added else []
     # What is left of our set may be what makes their driver work, even where dpkg knows of no dependency.
-    changed = [name for name in (*returning, *added) if name in theirs]
-    changed += [name for name in present if families.is_driver(name) and name not in ours and name not in claims]
-    if changed and (returning or added):
+    if changed and (returning or any(map(families.is_driver, changed))):
         return Handback(left=[f"{group.title}: someone has installed, changed or held {', '.join(changed)} since"])
-
-    files = _sound_files(returning, apt, check_mode)
-    if lost := [f"{name} {version}" for name, version in returning.items() if name not in files]:
-        return Handback(
-            left=[f"{group.title}: the file of {', '.join(lost)}, which it replaced, is missing or damaged"]
-        )
-    paths = [shelf.path(sha256) for sha256 in files.values()]
-    needed = _needed_by_others(added, returning, apt)
-    removing = [name for name in added if name not in needed]
+    added = [name for name in added if name not in changed]
     try:
-        changes = apt.simulate_files(paths, removing) if paths or removing else {}
-    except XpuciError as error:
-        return Handback(left=[f"{group.title}: apt finds no way back. {error}"])
-    if others := sorted(changes.keys() - {*returning, *removing}):
-        return Handback(left=[f"{group.title}: {', '.join(others)} cannot do without it"])
-
+        files = _sound_files(returning, apt, check_mode)
+        needed = _needed_by_others(added, files, installed, apt)
+    except _MustStayError as error:
+        return Handback(left=[f"{group.title}: {error}"])
+    removing = [name for name in added if name not in needed]
     if not check_mode:
-        _carry_out(group, returning, files, removing, apt)
+        _carry_out(group, files, removing, apt)
+    reasons = {name: _need(users) for name, users in needed.items()}
+    reasons |= dict.fromkeys(changed, "someone has changed or held it since")
     boot = " (takes effect at the next boot)" if group.takes_effect_at_boot else ""
     return Handback(
-        removed=[f"{name} {present[name]}{boot}" for name in removing],
+        removed=[f"{name} {installed[name].version}{boot}" for name in removing],
         restored=[f"{name} {version}{boot}" for name, version in returning.items()],
-        left=[f"{name} {present[name]}: {', '.join(users)} cannot do without it" for name, users in needed.items()],
+        left=[f"{name} {installed[name].version}: {reason}" for name, reason in reasons.items()],
     )
 
 
-def _sound_files(versions: dict[str, str], apt: Apt, check_mode: bool) -> dict[str, str]:
+def _due(group: _Group, installed: Mapping[str, Package]) -> tuple[dict[str, str], list[str]]:
+    """The versions that are to come back, and the packages that xpuci added."""
+    kept, returning, added = replacing.kept_versions(), {}, []
+    for name, claim in INSTALLED.read().items():
+        if name not in group.names:
+            continue
+        if name in kept:
+            if not replacing.is_as_found(installed.get(name), kept[name]):
+                returning[name] = kept[name]
+        elif name in installed and claim.before is None:
+            added.append(name)
+    return returning, added
+
+
+def _changed_since(group: _Group, moving: list[str], installed: Mapping[str, Package], apt: Apt) -> list[str]:
+    theirs, kept = installed.keys() - package_claims.ours(installed), replacing.kept_versions()
+    theirs = {name for name in theirs if kept.get(name) != installed[name].version}
+    held = apt.held() - holds.own() - holds.LIFTED.read().keys()
+    changed = {name for name in moving if name in theirs or name in held}
+    changed.update(name for name in theirs if name in group.names and families.is_driver(name))
+    return sorted(changed)
+
+
+def _sound_files(versions: dict[str, str], apt: Apt, check_mode: bool) -> dict[str, Path]:
     """A file that no longer has its hash is never used. The host or a repository may have a sound copy."""
     hashes = {name: claim.value for name, claim in KEPT.read().items() if name in versions}
     lacking = {name: versions[name] for name, sha256 in hashes.items() if not shelf.is_sound(sha256)}
@@ -133,28 +147,55 @@ def _sound_files(versions: dict[str, str], apt: Apt, check_mode: bool) -> dict[s
         apt.update()
         # A package that was replaced with no file has no hash to match.
         hashes |= {name: sha256 for name, sha256 in shelf.obtain(lacking, apt).items() if not hashes[name]}
-    return {name: sha256 for name, sha256 in hashes.items() if name not in lacking or shelf.is_sound(sha256)}
+    if lost := [f"{name} {version}" for name, version in lacking.items() if not shelf.is_sound(hashes[name])]:
+        raise _MustStayError(f"the file of {', '.join(lost)}, which it replaced, is missing or damaged")
+    return {name: shelf.path(sha256) for name, sha256 in hashes.items()}
 
 
-def _needed_by_others(added: list[str], returning: Collection[str], apt: Apt) -> dict[str, list[str]]:
-    """For each added package that must stay, the packages that apt would remove with it."""
+def _needed_by_others(
+    added: list[str], files: Mapping[str, Path], installed: Mapping[str, Package], apt: Apt
+) -> dict[str, list[str]]:
+    """For each added package that must stay, the other people's packages that need it."""
+    moving = {*added, *files}
+    if not all(installed[name].complete for name in moving if name in installed):
+        # apt answers no question after an install that stopped half-way.
+        return _dependents(added, {name: it for name, it in installed.items() if name not in files})
+    try:
+        needed = {}
+        if added and apt.removals(added) - moving:
+            needed = {name: users for name in added if (users := sorted(apt.removals([name]) - moving))}
+        removing = [name for name in added if name not in needed]
+        changes = apt.simulate_files(list(files.values()), removing) if files or removing else {}
+    except XpuciError as error:
+        raise _MustStayError(f"apt finds no way back. {error}") from error
+    if others := sorted(changes.keys() - {*files, *removing}):
+        raise _MustStayError(_need(others))
+    return needed
 
-    def casualties(names: list[str]) -> list[str]:
-        return sorted(apt.removals(names) - {*added, *returning})
 
-    if not (added and casualties(added)):
-        return {}
-    return {name: users for name in added if (users := casualties([name]))}
+def _dependents(added: list[str], installed: Mapping[str, Package]) -> dict[str, list[str]]:
+    needed: dict[str, list[str]] = {}
+    staying = [name for name in installed if name not in added]
+    while staying:
+        user = staying.pop()
+        for name in set(added).intersection(names_in(installed[user].depends)) - needed.keys():
+            needed[name] = [user]
+            staying.append(name)
+    return needed
 
 
-def _carry_out(group: _Group, returning: dict[str, str], files: dict[str, str], removing: list[str], apt: Apt) -> None:
+def _need(users: list[str]) -> str:
+    return f"{', '.join(users)} cannot do without it"
+
+
+def _carry_out(group: _Group, files: Mapping[str, Path], removing: list[str], apt: Apt) -> None:
     if files or removing:
-        switch.put_in_place({name: shelf.path(sha256) for name, sha256 in files.items()}, removing, apt)
+        switch.put_in_place(files, removing, apt)
     replacing.hand_over(group.names, apt)
     replacing.forget_removed()
     apt.mark("unhold", list(group.names))
     # A later site.yml or rollback.yml must not take the set to be still there.
-    touched = {*returning, *removing}
+    touched = {*files, *removing}
     proven = records.known_good()
     if roles := [role for role, kept in proven.items() if touched.intersection(kept.packages)]:
         earlier = {role: kept for role, kept in records.previous().items() if role not in roles}

@@ -74,7 +74,7 @@ def adopt(members: Iterable[str], apt: Apt) -> None:
 def hand_over(names: Collection[str], apt: Apt) -> list[str]:
     """Of these packages, give up those that are as they were found, with their holds and marks. Return them."""
     installed, kept = packages.require_installed(), kept_versions()
-    back = [name for name in names if _is_as_found(installed.get(name), kept.get(name))]
+    back = [name for name in names if is_as_found(installed.get(name), kept.get(name))]
     if back:
         apt.mark("unhold", back)
         apt.restore_holds(back)
@@ -92,5 +92,5 @@ def forget_removed() -> None:
             ledger.release(gone)
 
 
-def _is_as_found(package: Package | None, version: str | None) -> bool:
+def is_as_found(package: Package | None, version: str | None) -> bool:
     return package is not None and package.complete and package.version == version

@@ -74,6 +74,7 @@ class Staging:
 
     def plan(self) -> Plan:
         self._obstacles({})
+        self._restore_vanished()
         request, at_hand = self.request, self._files_at_hand()
         if request.backports:
             sources.add_backports(platform.freedesktop_os_release()["VERSION_CODENAME"])
@@ -108,6 +109,17 @@ class Staging:
         if names and not self.replace_existing:
             raise XpuciError(foreign.refusal(self.found, self.request, names))
         return names
+
+    def _restore_vanished(self) -> None:
+        """apt plans nothing while a package lacks what it depends on. No job can be using a package that is gone."""
+        if not self.known:
+            return
+        gone = {name: sha256 for name, sha256 in self.known.files.items() if name not in self.installed}
+        needed = (name for it in self.installed.values() for name in names_in(it.depends))
+        if gone and any(name in gone for name in needed) and all(map(shelf.is_sound, gone.values())):
+            package_claims.claim({name: self.known.packages[name] for name in gone})
+            self.apt.finish_files([shelf.path(sha256) for sha256 in gone.values()], [])
+            self.installed.update(packages.require_installed())
 
     def _as_it_stands(self, known: PackageSet) -> PackageSet:
         """The distribution moves a set that is not pinned, so what is there now is what to go back to."""
