@@ -5,6 +5,7 @@ plugin_routing:
   modules:
     accounts: &leased
       action_plugin: xpuci.runners.leased
+    data_folder: *leased
     docker_engine: *leased
     files: *leased
     kernel_holds: *leased

@@ -163,7 +163,8 @@ def main() -> int:
     words, runner = sys.argv[1:], os.environ.get("XPUCI_RUNNER", "")
     programs = (f"{folder}/docker" for folder in _SYSTEM_PATH.split(":"))
     if not (program := next((it for it in programs if os.access(it, os.X_OK)), None)):
-        print(f"xpuci: There is no docker in {_SYSTEM_PATH}. Rerun site.yml to install it.", file=sys.stderr)
+        remedy = "Reinstall Docker's client: `apt-get install --reinstall docker-ce-cli`, or the distribution's."
+        print(f"xpuci: There is no docker in {_SYSTEM_PATH}. {remedy}", file=sys.stderr)
         return _NOT_FOUND
     # Python ignores these two, and docker would inherit that.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

@@ -3,6 +3,11 @@
   xpuci.runners.preflight:
     role: job_cycle
 
+# site.yml does this earlier, before packages and images arrive.
+- name: Data folder
+  ansible.builtin.import_tasks: data_folder.yml
+  when: _xpuci_own_playbook is not defined
+
 - name: The hooks and settings are in place, and nothing restarts a runner unasked
   xpuci.runners.files:
     files:
@@ -31,4 +36,3 @@
     _job_cycle_template:
       path: /etc/systemd/system/xpuci-runner@.service
       content: "{{ lookup('ansible.builtin.file', 'xpuci-runner@.service', rstrip=false) }}"
-  notify: Resume the runners

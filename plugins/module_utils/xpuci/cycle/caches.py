@@ -70,7 +70,7 @@ def last_use(entry: Entry) -> float:
 
 
 def _is_own(account: pwd.struct_passwd) -> bool:
-    return account.pw_gecos == _OWN_ACCOUNT
+    return account.pw_gecos.split(",")[0] == _OWN_ACCOUNT
 
 
 def _entries(account: pwd.struct_passwd, caches: Iterable[str], stack: contextlib.ExitStack) -> Iterator[Entry]:

@@ -2,7 +2,6 @@
 
 import json
 import signal
-import socket
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -10,7 +9,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .. import docker_api, process
+from .. import process
 from ..errors import XpuciError
 from . import processes
 
@@ -127,17 +126,3 @@ def _remove_networks(runner: str, log: Callable[[str], None]) -> None:
         removal = process.run(["docker", "network", "rm", *networks], timeout=_DOCKER_SECONDS)
         if not removal.ok:
             log(f"Left a network of the job: {removal.tail(1) or 'timed out'}.")
-
-
-def require_engine() -> None:
-    """Ask over the socket, which takes a hundredth of the time that the `docker` command does."""
-    try:
-        with socket.socket(socket.AF_UNIX) as engine:
-            engine.settimeout(_DOCKER_SECONDS)
-            engine.connect(docker_api.SOCKET)
-            engine.sendall(b"GET /_ping HTTP/1.0\r\n\r\n")
-            answer = engine.recv(100).decode(errors="replace")
-    except OSError as error:
-        answer = str(error)
-    if " 200 " not in answer:
-        raise XpuciError(f"Docker does not answer: {answer}. See `systemctl status docker`.")

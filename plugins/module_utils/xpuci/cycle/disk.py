@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from .. import docker_images, docker_storage
+from ..data_folder import places
 from ..docker_api import RefusedError
 from ..errors import CannotTellError, XpuciError
 from . import caches, layout, locks, tree
@@ -34,12 +35,8 @@ def usage(path: Path | int) -> Usage:
     return Usage(100 * used / max(used + disk.f_bavail, 1), disk.f_bavail * disk.f_frsize / 2**30)
 
 
-def require_room(runner: Runner) -> None:
-    require_room_under(runner, own_folders(runner))
-    require_room_under(runner, _docker_folders(runner))
-
-
 def require_room_under(runner: Runner, folders: list[Path]) -> None:
+    places.require_mounted()
     for path in folders:
         if _is_short(runner, path):
             raise XpuciError(

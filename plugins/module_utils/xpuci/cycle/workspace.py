@@ -5,6 +5,7 @@ import os
 import stat
 from pathlib import Path
 
+from ..data_folder import places
 from ..errors import XpuciError
 from . import tree
 from .reporter import log
@@ -21,6 +22,7 @@ _USE_DATA_FOLDER = "To put work folders on another disk, set xpuci_data_folder."
 
 def reclaim(folder: Path, uid: int, gid: int) -> None:
     """One entry that cannot be removed spares no other."""
+    places.require_mounted()
     failures: list[OSError] = []
     try:
         with tree.opened(folder) as home:
