@@ -211,13 +211,14 @@ class Supervisor:
         self._reporter.enter(Phase.BUSY, job=job)
 
     def _admit(self, runner: Runner, watch: HookWatch, refusal: str | None) -> Report | None:
+        # First, because only a Docker that answers can tell which images were there before the job.
+        if not refusal and (trouble := self._readiness.await_docker()):
+            log(trouble)
         after_job.begin(runner)
         self._refused = True
         if refusal:
             log(f"Refused a job: {refusal}.")
             return None
-        if trouble := self._readiness.await_docker():
-            log(trouble)
         report = self._checkpoint.for_job()
         if report and report.healthy:
             self._refused, self._admitted = False, True
