@@ -12,11 +12,10 @@ from functools import partial
 from ..errors import XpuciError
 from ..ownership import Claim, Handback
 from . import account_claims, render_group, retirement
-from .account_claims import ACCOUNTS, GROUPS, MEMBERSHIPS, Origin, find, membership
+from .account_claims import ACCOUNTS, COMMENT, GROUPS, MEMBERSHIPS, Origin, find, membership
 from .changes import Action, Changes, command
 from .home import Home
 
-COMMENT = account_claims.COMMENT
 # The groups that a runner gets from xpuci. They are created if nothing has done so yet.
 STANDARD_GROUPS = ("render", "video", "docker")
 
