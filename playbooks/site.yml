@@ -71,6 +71,12 @@
             only_forget_original: true
           when: _xpuci_probe.host.is_copy | default(false)
           tags: [smoke, actions_runner]
+        - name: Data folder
+          ansible.builtin.import_role:
+            name: xpuci.runners.job_cycle
+            tasks_from: data_folder
+            rolespec_validate: false
+          tags: [data_folder, intel_gpu, level_zero, oneapi, docker, runner_user, smoke, job_cycle, actions_runner]
         - name: Kernel side
           ansible.builtin.import_role:
             name: xpuci.runners.intel_gpu
@@ -96,6 +102,12 @@
             name: xpuci.runners.runner_user
             rolespec_validate: false
           tags: runner_user
+        - name: Data folder, for a new engine and new homes
+          ansible.builtin.import_role:
+            name: xpuci.runners.job_cycle
+            tasks_from: data_folder
+            rolespec_validate: false
+          tags: [docker, runner_user]
         - name: Host tool
           ansible.builtin.import_role:
             name: xpuci.runners.smoke

@@ -39,6 +39,7 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
     variables = {
         "xpuci_profile": "sglang-bmg",
         "preflight_free_gib": 10**6,
+        "xpuci_data_folder": "/srv/unmounted",
         "job_cycle_started_hooks": ["/srv/mistyped.sh", "/root/closed.sh"],
         "actions_runner_environment": {"HOME": "/srv"},
     }
@@ -64,6 +65,7 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
     assert "sglang-bmg needs 4" in said
     assert "not of the battlemage family" in said
     assert "GiB free" in said
+    assert "/srv/unmounted, which is on the root disk" in said
     assert "/srv/mistyped.sh would fail every job: the host has no such file" in said
     assert "/root/closed.sh would fail every job: gha-runner may not read it" in said
     assert "/srv, where gha-runner may not write" in said

@@ -8,12 +8,13 @@ from ..module_utils import adapter
 from ..module_utils.xpuci.hardware import pci
 from ..module_utils.xpuci.provision import host, in_use, job_paths
 
-SPEC = {"needed": {"type": "list", "elements": "dict", "default": []}}
+SPEC = {"needed": {"type": "list", "elements": "dict", "default": []}, "data_folder": {"default": ""}}
 
 
 def work(module: AnsibleModule) -> dict[str, Any]:
     needed = [job_paths.Needs(**it) for it in module.params["needed"]]
-    return {"host": host.probe(needed), "in_use": in_use.survey(pci.find_cards())}
+    probed = host.probe(needed, module.params["data_folder"])
+    return {"host": probed, "in_use": in_use.survey(pci.find_cards())}
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from ..module_utils.xpuci.inventory import needs
+from ..module_utils.xpuci.inventory import needs, settings
 from .action import Action
 
 
@@ -20,4 +20,4 @@ class ProbingAction(Action):
         return [asdict(it) for it in needs.of_jobs(self.host_name, self.variables, accounts)]
 
     def _ask(self, needed: list[dict[str, Any]]) -> dict[str, Any]:
-        return self.module("host_probe", {"needed": needed})
+        return self.module("host_probe", {"needed": needed, "data_folder": settings.data_folder(self.variables)})

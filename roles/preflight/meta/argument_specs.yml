@@ -13,6 +13,6 @@ argument_specs:
           `any`, `battlemage`, `alchemist`, `flex` or `max`. Unset, the profile decides.
         type: str
       preflight_free_gib:
-        description: GiB that /opt and /var/lib must have free for a first run.
+        description: GiB that /opt and /var/lib, or `xpuci_data_folder` in its place, must have free for a first run.
         type: int
         default: 20

@@ -28,6 +28,7 @@ BAD = [
     ),
     ({"actions_runner_instances": [{"name": "r", "crads": 1}]}, "Did you mean cards?"),
     ({"actions_runner_environment": {"PATH": "/x:$PATH"}}, "List the extra folders in job_cycle_path"),
+    ({"xpuci_data_folder": "data/ci"}, "absolute path of a folder on another disk"),
     ({"level_zero_route": "omics"}, "Did you mean omix?"),
     ({"runner_user_sudo": "maybe"}, "must be true or false"),
     ({"runner_user_name": "root"}, "and not root"),

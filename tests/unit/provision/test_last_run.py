@@ -27,6 +27,7 @@ FIT = {"os": {"id": "ubuntu", "version": "24.04", "codename": "noble"}, "systemd
 @pytest.fixture
 def assess(tmp_path, monkeypatch):
     monkeypatch.setattr(host, "_ROOT", tmp_path)
+    monkeypatch.setattr(host.plan, "problems", lambda _: [])
     monkeypatch.setattr(foreign, "survey", lambda: foreign.Survey({}, [], []))
 
     def run(files, hardware=None, **variables):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from ..cycle import settings as cycle_settings
+from ..data_folder import places
 from ..errors import UsageError
 from ..provision import dkms, driver_sets, oneapi
 from ..runner import release
@@ -107,6 +108,10 @@ def folders_to_take_over(variables: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def data_folder(variables: Mapping[str, Any]) -> str:
+    return places.clean(variables["xpuci_data_folder"])
+
+
 def runner_release(variables: Mapping[str, Any]) -> release.Source:
     return release.from_variables(variables)
 
@@ -136,6 +141,7 @@ def _stack(variables: Mapping[str, Any]) -> list[str]:
         waived_checks,
         groups,
         folders_to_take_over,
+        data_folder,
         runner_release,
     )
     checks: list[Callable[[], object]] = [partial(read, variables) for read in readers]

@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from .. import packages
-from ..errors import CannotTellError
+from ..data_folder import places, plan
+from ..errors import CannotTellError, XpuciError
 from ..hardware import cpu, pci
 from ..hardware.files import entries_if_present
 from ..process import SYSTEM_PATH
@@ -20,11 +21,9 @@ from .kernels import KernelFacts
 
 _ROOT = Path("/")
 _FIRMWARE = re.compile(r"(linux|intel)-(firmware|fw-gpu).*|firmware-intel-graphics")
-# The compiler, the runners' work folders, and Docker's images with the kept packages.
-_LARGE_FOLDERS = ("/opt", "/var/lib")
 
 
-def probe(needed: Sequence[job_paths.Needs] = ()) -> dict[str, Any]:
+def probe(needed: Sequence[job_paths.Needs] = (), data_folder: str = "") -> dict[str, Any]:
     release = platform.freedesktop_os_release()
     installed = packages.require_installed(_ROOT)
     cards = pci.find_cards(_ROOT)
@@ -43,12 +42,25 @@ def probe(needed: Sequence[job_paths.Needs] = ()) -> dict[str, Any]:
         "cards": [_describe(card) for card in cards],
         "amx": cpu.flags(_ROOT) >= cpu.AMX_FLAGS,
         "numa_nodes": list(cpu.numa_nodes()),
-        "free_gib": {folder: shutil.disk_usage(folder).free / 2**30 for folder in _LARGE_FOLDERS},
+        "free_gib": _free_gib(data_folder),
         **_ownership(installed),
         **asdict(last_run.read(_ROOT)),
-        "unusable_paths": job_paths.problems(needed),
+        "unusable_paths": [*job_paths.problems(needed), *_data_folder_problems(data_folder)],
         "registered": records.names(),
     }
+
+
+def _free_gib(data_folder: str) -> dict[str, float]:
+    """The first folder takes the compiler, and the second Docker's images and the kept packages."""
+    folders = ("/opt", data_folder or "/var/lib")
+    return {folder: shutil.disk_usage(places.nearest(Path(folder))).free / 2**30 for folder in folders}
+
+
+def _data_folder_problems(data_folder: str) -> list[str]:
+    try:
+        return plan.problems(data_folder)
+    except (XpuciError, OSError) as error:
+        return [f"Whether xpuci_data_folder can be used cannot be told: {error}"]
 
 
 def _describe(card: pci.Card) -> dict[str, Any]:
