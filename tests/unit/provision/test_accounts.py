@@ -56,8 +56,8 @@ def host(tmp_path, monkeypatch):
     monkeypatch.setattr(grp, "getgrgid", lambda gid: {it.gr_gid: it for it in host.groups.values()}[gid])
     monkeypatch.setattr(os, "getgrouplist", lambda name, _: [host.groups[it].gr_gid for it in host.groups_of(name)])
     monkeypatch.setattr(process, "output", host.run)
-    monkeypatch.setattr(account_claims, "in_use", lambda: host.in_use)
-    monkeypatch.setattr(account_claims, "_registered_users", lambda: host.in_use or set())
+    monkeypatch.setattr(account_claims, "seated", lambda: host.in_use)
+    monkeypatch.setattr(account_claims, "registered", lambda: host.in_use)
     monkeypatch.setattr(files, "SUDOERS", tmp_path / "sudoers")
     monkeypatch.setattr(files, "FILES", account_claims.Ledger("files"))
     for name in ("CRONTABS", "AT_JOBS", "LINGERING"):
@@ -184,6 +184,16 @@ def test_an_account_keeps_its_rights_until_its_runner_has_moved(host):
     host.in_use = {"next"}
     accounts.strip_unused()
     assert host.groups_of() == set()
+
+
+def test_an_account_that_a_failed_run_seated_is_retired_when_the_inventory_goes_back(host, monkeypatch):
+    host.add_user()
+    host.add_user("alice", "Alice", uid=UID + 1)
+    host.in_use = {RUNNER}
+    ensure("docker", user=User("alice", is_named=True))
+    monkeypatch.setattr(account_claims, "seated", lambda: {"alice"})
+    ensure("docker")
+    assert host.groups_of("alice") == set()
 
 
 def test_no_account_is_retired_while_the_hosts_state_is_unreadable(host):

@@ -37,28 +37,26 @@ def has_our_comment(account: pwd.struct_passwd) -> bool:
     return account.pw_gecos.split(",")[0] == COMMENT
 
 
-def in_use() -> set[str] | None:
-    """The accounts of the host's seats and registrations. None if a damaged file leaves that in doubt."""
-    try:
-        seats = (config.load() or config.HostConfig()).seats
-        return {seat.user for seat in seats} | _registered_users()
-    except XpuciError:
-        return None
+def registered() -> set[str] | None:
+    """The accounts of the host's registrations. None if a damaged file leaves that in doubt."""
+    with contextlib.suppress(XpuciError):
+        return {record.registration.user for record in records.load_all()}
+    return None
 
 
-def _registered_users() -> set[str]:
-    return {record.registration.user for record in records.load_all()}
+def seated() -> set[str] | None:
+    """The accounts of the host's seats, which are written before a runner is registered or moved. None as above."""
+    with contextlib.suppress(XpuciError):
+        return {seat.user for seat in (config.load() or config.HostConfig()).seats}
+    return None
 
 
 def _accounts_of_0_1_0() -> dict[str, Claim]:
-    if in_use() == set():
+    if registered() == seated() == set():
         # The accounts that outlast a removal have been retired already.
         return {}
-    claims = {}
-    with contextlib.suppress(XpuciError):
-        claims = dict.fromkeys(_registered_users(), Claim(Origin.LENT.value))
     made = {account.pw_name: Claim(Origin.INHERITED.value) for account in pwd.getpwall() if has_our_comment(account)}
-    return claims | made
+    return dict.fromkeys(registered() or (), Claim(Origin.LENT.value)) | made
 
 
 # Each account that is in service, with its origin.

@@ -76,7 +76,7 @@ def plan(wish: Wish, token: str = "") -> Changes:
             _update_account(changes, account, user, wish.groups)
         else:
             _create_account(changes, user, wish.groups)
-    for name in sorted(_unused() - {user.name for user in wish.users}):
+    for name in _unused({user.name for user in wish.users}):
         retirement.plan(changes, name, token)
     return changes
 
@@ -89,7 +89,7 @@ def strip(name: str) -> None:
 
 
 def strip_unused() -> None:
-    for name in sorted(_unused()):
+    for name in _unused(account_claims.seated()):
         strip(name)
 
 
@@ -117,9 +117,12 @@ def give_back(check_mode: bool, huggingface_token: str = "") -> Handback:
     return Handback(taken.descriptions, restored.descriptions, left + taken.warnings + restored.warnings)
 
 
-def _unused() -> set[str]:
-    in_use = account_claims.in_use()
-    return set() if in_use is None else ACCOUNTS.read().keys() - in_use
+def _unused(wanted: set[str] | None) -> list[str]:
+    """A runner goes on taking jobs under its registered account until it has been moved or retired."""
+    registered = account_claims.registered()
+    if wanted is None or registered is None:
+        return []
+    return sorted(ACCOUNTS.read().keys() - wanted - registered)
 
 
 def _plan_homes(wish: Wish, token: str) -> Changes:

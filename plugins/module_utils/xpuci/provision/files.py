@@ -19,7 +19,7 @@ MARK = "Written by xpuci"
 # The last version of each of xpuci's files that someone had edited when it was written anew.
 EDITED = paths.STATE_DIR / "edited"
 # Nobody else has a reason to keep a file here.
-OWN_FOLDERS = (paths.CONFIG_DIR, layout.SCRIPTS.parent)
+OWN_FOLDERS = (paths.CONFIG_DIR, paths.STATE_DIR, layout.SCRIPTS.parent)
 
 
 @dataclass(frozen=True)
