@@ -11,7 +11,7 @@ from xpuci.findings import Finding, Report, Status
 from xpuci.packages import Package
 from xpuci.provision import apt_locks
 from xpuci.provision.apt import Apt
-from xpuci.upgrade import footprint, records, switch, transaction
+from xpuci.upgrade import footprint, give_back, records, switch, transaction
 from xpuci.upgrade.records import PackageSet, Plan
 from xpuci.upgrade.transaction import Transaction
 
@@ -149,6 +149,21 @@ def test_a_baseline_that_passes_proves_the_set_and_makes_it_the_way_back(unprove
     unproven.is_right = lambda: unproven.driver == "2"
     assert unproven.change.begin({"role": Plan(NEWER, NEW)}).state == "rolled-back"
     assert records.known_good() == {"role": NEW}
+
+
+def test_a_set_that_was_taken_off_the_host_is_not_proven_later(unproven):
+    records.forget(["role"])
+    assert unproven.change.begin({}).state == "unchanged"
+
+
+@pytest.mark.parametrize("staged", [None, Plan(NEWER, NEW)])
+def test_a_set_that_fails_its_first_check_gives_back_what_it_replaced(unproven, monkeypatch, staged):
+    def undo(plans, _apt):
+        return [f"Undid {plan.target.name}." for plan in plans if plan.fallback is None]
+
+    monkeypatch.setattr(give_back, "undo_first_install", undo)
+    unproven.is_right = lambda: False
+    assert "Undid 2." in unproven.change.begin({"role": staged}).message
 
 
 def test_a_change_without_a_check_releases_no_hold(host, monkeypatch):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, field
 from enum import Enum
 from pathlib import Path
@@ -160,6 +160,19 @@ def save_as_proven(sets: Mapping[str, PackageSet]) -> None:
 
 def save_previous(sets: Mapping[str, PackageSet], kernel: str | None = None) -> None:
     store.save(PREVIOUS, SCHEMA, asdict(_Sets(dict(sets), kernel)))
+
+
+def forget(roles: Collection[str]) -> None:
+    """For sets that have been taken off the host."""
+
+    def without(sets: dict[str, PackageSet]) -> dict[str, PackageSet]:
+        return {role: kept for role, kept in sets.items() if role not in roles}
+
+    if (earlier := previous()).keys() & set(roles):
+        save_previous(without(earlier), previous_kernel())
+    for path in (KNOWN_GOOD, _unproven_file()):
+        if (sets := _read_sets(path).sets).keys() & set(roles):
+            _save_sets(path, without(sets))
 
 
 def previous_kernel() -> str | None:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 from .. import packages, paths
@@ -17,8 +17,8 @@ from ..errors import XpuciError
 from ..findings import Report
 from ..provision import tool
 from ..provision.apt import Apt
-from . import boot, footprint, records, shelf, switch, trial, verdict
-from .records import Journal, Phase, Plan, Start
+from . import boot, footprint, give_back, opening, records, shelf, switch, trial, verdict
+from .records import Journal, Phase, Plan
 
 OWNER = drain.UPGRADE
 
@@ -56,7 +56,7 @@ class Transaction:
             # A held host is compared with what it was before the upgrade that failed, and not with itself.
             baseline = journal.baseline if journal else quarantine.held_baseline() or self._baseline(plans)
             footprint.require_unmoved([plan for plan in staged.values() if plan], self.apt)
-            records.save_journal(_opened(_with_proven_fallbacks(plans), baseline, undo, journal))
+            records.save_journal(opening.journal(opening.with_proven_fallbacks(plans), baseline, undo, journal))
         except (XpuciError, OSError):
             if journal is None:
                 drain.resume(OWNER)
@@ -89,13 +89,13 @@ class Transaction:
         return self._can_judge and bool(quarantine.host_hold() or records.unproven())
 
     def _baseline(self, plans: Mapping[str, Plan]) -> dict[str, Any] | None:
-        if not (self._can_judge and _has_upgrade(plans)):
+        if not (self._can_judge and opening.has_upgrade(plans)):
             return None
         report = self._check("full")
         verdict.require_usable(report)
         if report.healthy and records.unproven():
             records.save_as_proven({})
-        return report.to_json() if _has_upgrade(_with_proven_fallbacks(plans)) else None
+        return report.to_json() if opening.has_upgrade(opening.with_proven_fallbacks(plans)) else None
 
     def _check(self, level: str) -> Report:
         return tool.report(["smoke", "--level", level, *(f"--image={image}" for image in self.images)])
@@ -118,7 +118,7 @@ class Transaction:
                 self._close(journal)
                 raise XpuciError(f"The install did not begin, and the host keeps the stack it had: {error}") from error
             if not (journal.baseline or journal.trial):
-                raise
+                raise XpuciError("\n".join([str(error), *self._undo_first_install(journal)])) from error
             journal.phase, journal.start = Phase.RESTORING, None
             journal.rejection = {"problems": [str(error)], "comparison": [], "before": {}, "after": {}}
 
@@ -141,9 +141,12 @@ class Transaction:
             return Outcome("proven", ", ".join(parts), found)
         if not (journal.baseline or journal.trial):
             # There is nothing to go back to. Each runner's own check keeps it offline for as long as it fails.
+            if verdict.could_not_check(found):
+                lines = ["The host could not be checked.", *found["problems"]]
+            else:
+                lines = ["The host does not pass its check.", *found["problems"], *self._undo_first_install(journal)]
             self._close(journal)
-            opening = "could not be checked" if verdict.could_not_check(found) else "does not pass its check"
-            return Outcome("unproven", "\n".join([f"The host {opening}.", *found["problems"]]), found)
+            return Outcome("unproven", "\n".join(lines), found)
         journal.phase, journal.rejection = Phase.RESTORING, found
         return None
 
@@ -154,8 +157,15 @@ class Transaction:
         except XpuciError as error:
             # The new kernel may be the cause, so it is tried again on the old one.
             return self._reboot(journal) if must_leave_kernel else self._hold(journal, [str(error)])
+        if journal.rejection:
+            journal.rejection["problems"] += self._undo_first_install(journal)
         journal.phase = Phase.VERIFYING
         return None
+
+    def _undo_first_install(self, journal: Journal) -> list[str]:
+        """A set with no proven one before it may have replaced someone's own driver, which then comes back."""
+        never_proven = map(Plan, records.unproven().values())
+        return give_back.undo_first_install([*journal.plans.values(), *never_proven], self.apt)
 
     def _verify(self, journal: Journal) -> Outcome:
         if records.reboot_owed():
@@ -263,26 +273,6 @@ def rollback_plans() -> dict[str, Plan]:
 def _has_check() -> bool:
     """A role that is used alone, or by its tag, may run on a host that has no smoke check."""
     return paths.TOOL.exists() and paths.HOST_CONFIG.exists()
-
-
-def _has_upgrade(plans: Mapping[str, Plan]) -> bool:
-    return any(plan.is_upgrade for plan in plans.values())
-
-
-def _with_proven_fallbacks(plans: Mapping[str, Plan]) -> dict[str, Plan]:
-    unproven = records.unproven()
-    return {role: replace(plan, fallback=None) if role in unproven else plan for role, plan in plans.items()}
-
-
-def _opened(plans: dict[str, Plan], baseline: dict[str, Any] | None, undo: bool, earlier: Journal | None) -> Journal:
-    """The journal of a change, which takes in the one that an earlier run left unfinished."""
-    kernels = trial.releases(name for plan in plans.values() for name in plan.extras)
-    kernels += [plan.kernel for plan in plans.values() if plan.kernel] + (earlier.kernels if earlier else [])
-    on_trial = trial.planned(kernels, earlier.trial if earlier else None)
-    start = earlier.start if earlier else Start({}, records.reboot_owed())
-    if start:
-        start.footprint = footprint.of(plans.values()) | start.footprint
-    return Journal(Phase.INSTALLING, plans, baseline, kernels=kernels, undo=undo, trial=on_trial, start=start)
 
 
 def _incomplete() -> list[str]:
