@@ -196,11 +196,7 @@ def _carry_out(group: _Group, files: Mapping[str, Path], removing: list[str], ap
     apt.mark("unhold", list(group.names))
     # A later site.yml or rollback.yml must not take the set to be still there.
     touched = {*files, *removing}
-    proven = records.known_good()
-    if roles := [role for role, kept in proven.items() if touched.intersection(kept.packages)]:
-        earlier = {role: kept for role, kept in records.previous().items() if role not in roles}
-        records.save_previous(earlier, records.previous_kernel())
-        records.save_known_good({role: kept for role, kept in proven.items() if role not in roles})
+    records.forget([role for role, kept in records.in_place().items() if touched.intersection(kept.packages)])
 
 
 def _release_holds(stack: bool, apt: Apt, check_mode: bool) -> Handback:
