@@ -35,11 +35,17 @@
       # Its verdict holds whichever roles are chosen. `--tags preflight` chooses none.
       tags: always
 
+    - name: Preflight was not skipped
+      ansible.builtin.fail:
+        msg: Preflight and the lease have the tag `always`, so do not skip the tag `always`. Nothing was changed.
+      when: "'always' in ansible_skip_tags"
+      tags: [preflight, data_folder, intel_gpu, level_zero, oneapi, docker, runner_user, smoke, job_cycle, actions_runner]
+
     - name: The credential works for new runners, and their names are free
       xpuci.runners.runners:
         rehearse: true
       when:
-        - _xpuci_probe is defined and not ansible_check_mode
+        - not ansible_check_mode
         - _xpuci_probe.host.is_copy or _xpuci_probe.host.registered | sort != lookup('xpuci.runners.wish', 'runner_names') | sort
       tags: actions_runner
 
@@ -69,7 +75,7 @@
         - name: A copied disk forgets the machine that it came from
           xpuci.runners.runners:
             only_forget_original: true
-          when: _xpuci_probe.host.is_copy | default(false)
+          when: _xpuci_probe.host.is_copy
           tags: [smoke, actions_runner]
         - name: Data folder
           ansible.builtin.import_role:
