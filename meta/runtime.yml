@@ -10,5 +10,6 @@ plugin_routing:
     files: *leased
     kernel_holds: *leased
     package_set: *leased
+    removal: *leased
     runner_units: *leased
     software: *leased

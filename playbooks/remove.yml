@@ -13,6 +13,16 @@
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
     _xpuci_own_playbook: true
   tasks:
+    - name: The hosts are named  # noqa: run-once[task]
+      ansible.builtin.fail:
+        msg: >-
+          Name the hosts to remove, as in `--limit {{ inventory_hostname }}`, or the whole fleet with `--limit runners`.
+          Nothing was changed.
+      # A pattern that only leaves hosts out names none.
+      when: not _xpuci_only_validate and ansible_limit | default('', true) is not search('(^|[,:\\s])[^!,:\\s]')
+      run_once: true
+      tags: always
+
     - name: Inventory
       ansible.builtin.import_role:
         name: xpuci.runners.xpuci
@@ -31,10 +41,17 @@
           xpuci.runners.runners:
             state: absent
 
-        - name: The job cycle is gone, and the stack on request
+        - name: What xpuci replaced is back, the job cycle is gone, and the stack on request
           xpuci.runners.removal:
-            stack: "{{ xpuci_remove_stack }}"
+            stack: "{{ lookup('xpuci.runners.wish', 'xpuci_remove_stack') }}"
+            huggingface_token: "{{ runner_user_huggingface_token | default('') }}"
+            drain_timeout: "{{ _xpuci_drain_timeout }}"
             apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+          register: _xpuci_removal
+
+        - name: Summary
+          ansible.builtin.debug:
+            msg: "{{ _xpuci_removal.report }}"
       always:
         - name: The run's own drain is lifted, and the host is free for other runs
           xpuci.runners.lease:

@@ -1,46 +1,59 @@
-"""Takes xpuci off a host whose runners are retired. Docker, kernels, firmware and the users' homes stay."""
+"""Takes xpuci off a host whose runners are retired, and gives back what it replaced."""
 
-import shutil
-from pathlib import Path
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
 
-from .. import packages, paths
-from ..cycle import layout, service
-from ..runner import layout as runner_layout
-from ..upgrade import records, trial
-from . import kernel_holds, sources
+from .. import docker_images
+from ..cycle import locks
+from ..data_folder import move, places
+from ..errors import XpuciError
+from ..ownership import Handback
+from ..runner import records, takeover
+from ..upgrade import give_back, replacing, trial_leftovers
+from . import accounts, docker_setup, own_files
 from .apt import Apt
 
-SUDOERS = Path("/etc/sudoers.d/xpuci")
-_CYCLE = (layout.TEMPLATE, layout.SCRIPTS.parent, layout.NEEDRESTART, layout.UNATTENDED_UPGRADES, layout.SETTINGS)
-_RUNNERS = (
-    *_CYCLE,
-    SUDOERS,
-    paths.HOST_CONFIG,
-    paths.ENVIRONMENTS,
-    runner_layout.PARENT.parent,
-    layout.DRAINS,
-    layout.HOLD,
-)
-_STACK = (paths.TOOL, paths.CONFIG_DIR, paths.CACHE_DIR, paths.STATE_DIR)
-_SOURCES = ("oneapi", "intel-ppa", "intel-omix")
 
+@dataclass
+class Removal:
+    stack: bool
+    apt: Apt
+    huggingface_token: str
+    check_mode: bool
+    handback: Handback = field(default_factory=Handback)
+    failures: list[str] = field(default_factory=list)
 
-def remove(stack: bool, apt: Apt, check_mode: bool) -> list[str]:
-    sets, installed = records.known_good() if stack else {}, packages.require_installed()
-    own = {role: [name for name in kept.packages if name in installed] for role, kept in sets.items()}
-    doomed = own.get("level_zero", []) + own.get("oneapi", [])
-    present = [path for path in (*_RUNNERS, *(_STACK if stack else ())) if path.exists()]
-    if not check_mode:
-        if journal := records.journal():
-            # Or its deadline would reboot a host that is no longer ours.
-            trial.conclude(journal, passed=False)
-        apt.mark("unhold", [name for names in own.values() for name in names])
-        if doomed:
-            apt.install_pinned([f"{name}-" for name in doomed])
-        if stack:
-            sources.remove_all(_SOURCES)
-            kernel_holds.ensure(False, apt, check_mode)
-        for path in present:
-            shutil.rmtree(path, ignore_errors=True) if path.is_dir() else path.unlink(missing_ok=True)
-        service.systemctl("daemon-reload")
-    return [*doomed, *(str(path) for path in present if path != layout.DRAINS)]
+    def run(self) -> None:
+        """One step that fails skips no other. Only the record stays then, so that the next run can finish."""
+        if not self.check_mode and (names := records.names()):
+            raise XpuciError(f"The runners {', '.join(names)} are not retired. Run remove.yml with no tags.")
+        self._try(partial(accounts.give_back, huggingface_token=self.huggingface_token))
+        self._try(takeover.give_back)
+        self._try(docker_images.give_back)
+        # Before the packages, whose kept files are on the data disk if they cannot come back from it.
+        self._try(move.give_back)
+        self._try(docker_setup.give_back)
+        self._try(self._give_back_packages)
+        if not self.failures:
+            self._try(own_files.remove_job_cycle)
+        if self.stack and not self.failures:
+            self._try(self._remove_state)
+        elif not self.failures:
+            self.handback.left += own_files.staying()
+
+    def _try(self, step: Callable[[bool], Handback]) -> None:
+        try:
+            self.handback += step(self.check_mode)
+        except (XpuciError, OSError) as error:
+            self.failures.append(str(error))
+
+    def _give_back_packages(self, check_mode: bool) -> Handback:
+        with locks.stack():
+            self._try(trial_leftovers.give_back)
+            return give_back.give_back(self.stack, self.apt, check_mode)
+
+    def _remove_state(self, check_mode: bool) -> Handback:
+        # A dry run has given nothing back, so there everything would still seem owed.
+        is_owed = not check_mode and bool(replacing.kept_versions() or places.moved() or docker_setup.VALUES.read())
+        return own_files.remove_tool_and_state(keep_state=is_owed, check_mode=check_mode)

@@ -1,0 +1,102 @@
+"""Deletes xpuci's own files and folders. What someone else has put beside them stays."""
+
+import os
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+
+from .. import fence, paths
+from ..cycle import layout, service, tree
+from ..data_folder import places
+from ..errors import XpuciError
+from ..health import requests
+from ..ownership import Handback
+from ..runner import layout as runner_layout
+from . import files, last_run, lease
+
+_ONEAPI_SCRIPT = paths.CONFIG_DIR / "oneapi.sh"
+
+
+def remove_job_cycle(check_mode: bool) -> Handback:
+    among_others = (layout.TEMPLATE, layout.NEEDRESTART, layout.UNATTENDED_UPGRADES, files.SUDOERS)
+    foreign = [path for path in among_others if files.is_foreign(path)]
+    settings = (layout.SETTINGS, paths.KEPT_IMAGES, paths.ENVIRONMENTS, paths.HOST_CONFIG, last_run.SPARE, layout.HOLD)
+    folders = (layout.SCRIPTS, requests.FOLDER, runner_layout.PARENT)
+    doomed = [path for path in (*among_others, *settings, *folders) if path not in foreign and not _holds_a_mount(path)]
+    handback = Handback(_delete(doomed, check_mode), left=[f"{path}: xpuci did not write it" for path in foreign])
+    if not check_mode:
+        # This run's own drain is in it, so its going is no news.
+        layout.DRAINS.unlink(missing_ok=True)
+        if handback.removed:
+            files.FILES.release(map(str, doomed))
+            service.systemctl("daemon-reload")
+        handback.left += _delete_if_empty(layout.SCRIPTS.parent, runner_layout.PARENT.parent)
+        # With needrestart installed, these two hold its own files.
+        _delete_if_empty(layout.NEEDRESTART.parent, layout.NEEDRESTART.parent.parent)
+    return handback
+
+
+def staying() -> list[str]:
+    """What a removal without the stack leaves of xpuci's own."""
+    present = [path for path in (paths.TOOL, paths.CONFIG_DIR, paths.CACHE_DIR, paths.STATE_DIR) if path.exists()]
+    return [f"{', '.join(map(str, present))}: xpuci_remove_stack removes these"] if present else []
+
+
+def remove_tool_and_state(keep_state: bool, check_mode: bool) -> Handback:
+    doomed = [_ONEAPI_SCRIPT, paths.COMPILER_LINK]
+    # pip puts a script of the same name there.
+    if zipfile.is_zipfile(paths.TOOL):
+        doomed.append(paths.TOOL)
+    if not _holds_a_mount(paths.CACHE_DIR):
+        doomed.append(paths.CACHE_DIR)
+    handback = Handback(_delete(doomed, check_mode))
+    if not check_mode:
+        handback.left += _delete_if_empty(paths.CONFIG_DIR)
+    if keep_state:
+        handback.left.append(
+            f"{paths.STATE_DIR}: it holds the way back for things that are listed here. Run remove.yml again once "
+            "they can go back."
+        )
+        return handback
+    return handback + _remove_state(check_mode)
+
+
+def _remove_state(check_mode: bool) -> Handback:
+    handback = Handback()
+    if _delete([path for path in paths.STATE_DIR.glob("*") if path not in (lease.FILE, files.EDITED)], check_mode):
+        handback.removed.append(str(paths.STATE_DIR))
+    if files.EDITED.exists():
+        handback.left.append(f"{files.EDITED}: it holds someone's edits of xpuci's files")
+    if not check_mode:
+        fence.lift()
+        lease.FILE.unlink(missing_ok=True)
+        _delete_if_empty(paths.STATE_DIR)
+    return handback
+
+
+def _holds_a_mount(path: Path) -> bool:
+    """Of a folder that could not come back from the data disk. That is listed where it is tried."""
+    return any(place.is_relative_to(path) for place in places.moved())
+
+
+def _delete(doomed: Iterable[Path], check_mode: bool) -> list[str]:
+    present = [path for path in doomed if os.path.lexists(path)]
+    if not check_mode:
+        for path in present:
+            try:
+                with tree.opened(path.parent.resolve()) as parent:
+                    tree.remove(parent, path.name, unmount=False)
+            except OSError as error:
+                raise XpuciError(f"{path} could not be deleted: {error}. Mend that, and run again.") from error
+    return list(map(str, present))
+
+
+def _delete_if_empty(*folders: Path) -> list[str]:
+    """Return a line for each one that stays."""
+    left = []
+    for folder in filter(Path.is_dir, folders):
+        if names := sorted(entry.name for entry in folder.iterdir()):
+            left.append(f"{folder}: it still holds {', '.join(names)}")
+        elif not (folder.is_symlink() or folder.is_mount()):
+            folder.rmdir()
+    return left
