@@ -1,5 +1,7 @@
 """What a job leaves behind is gone before the next, and nothing else is touched."""
 
+import json
+
 from lab import images, jobs
 from lab.waiting import wait_for
 
@@ -89,3 +91,52 @@ def test_a_full_disk_is_pruned_only_when_idle_and_then_stated(lab, host):
     assert not host.exists(f"{cache}/wheel")
     host.write("/etc/xpuci/cycle.json", settings)
     host.run(f"umount {cache}")
+
+
+def _build(name, base=IMAGE):
+    return f"printf 'FROM {base}\\nRUN echo {name} >/a\\nRUN echo >/b\\n' | docker build --quiet --tag {name} -"
+
+
+def test_a_crowded_disk_loses_only_the_images_that_jobs_brought(lab, host):
+    before = set(host.run("docker images --all --quiet").stdout.split())
+    host.run(_build("from-before"))
+    brought = [_build(name) for name in ("built", "retagged", "built-on", "in-use")]
+    brought += [
+        _build("loaded"),
+        "docker save loaded >loaded.tar; docker rmi loaded; docker load <loaded.tar",
+        "docker tag built built:second; docker tag from-before jobs-name",
+    ]
+    with jobs.survives(lab, host, ["one"], first="\n".join(brought)):
+        host.run(f"{_build('meanwhile')}; docker tag retagged colleagues; {_build('on-top', 'built-on')}")
+        host.run(f"docker create --name colleagues --volume {WORK}:/work in-use")
+    host.wait_for_state("listening", "one")
+    settings = host.read("/etc/xpuci/cycle.json")
+    host.write("/etc/xpuci/cycle.json", json.dumps({**json.loads(settings), "prune_above_percent": 1}))
+    journal = "journalctl --unit 'xpuci-runner@*' --output cat | grep 'the image' || true"
+    wait_for(lambda: "Removed the image loaded:latest" in host.run(journal).stdout, "the last image to go")
+    host.write("/etc/xpuci/cycle.json", settings)
+    kept = {"from-before", "jobs-name", "meanwhile", "retagged", "colleagues", "built-on", "on-top", "in-use"}
+    assert set(host.run("docker images --format '{{.Repository}}' | grep -v xpuci-lab").stdout.split()) == kept
+    assert "Removed the image built:latest, built:second" in host.run(journal).stdout
+    assert host.run("docker ps --all --format '{{.Names}}'").stdout == "colleagues\n"
+    host.run(f"docker rm colleagues; docker rmi on-top; docker rmi {' '.join(kept - {'on-top'})}")
+    assert set(host.run("docker images --all --quiet").stdout.split()) <= before, "no step of a build is left"
+
+
+def test_with_docker_down_processes_end_gently_and_no_drain_finishes_before_the_containers_do(lab, host):
+    host.run("install -d -m 777 /srv/out")
+    gentle = "trap 'echo gently >/srv/out/without-docker; exit' TERM; while :; do sleep 0.1; done"
+    leave = (
+        f"docker run --detach --init --name left {IMAGE} sleep 900\n"
+        f'env -u RUNNER_TRACKING_ID setsid bash -c "{gentle}" >/dev/null 2>&1 &'
+    )
+    with jobs.survives(lab, host, ["one"], first=leave):
+        host.run("systemctl stop docker.socket docker.service")
+    host.wait_for_state("quarantined", "one", reason="is not finished")
+    alive_once_drained = host.run(
+        "{ xpuci drain --owner ops --runner one >&2 && pgrep --count --full --exact 'sleep 900'; } &\n"
+        "until [ -e /var/lib/xpuci/drains.json ]; do sleep 0.1; done; sleep 1\n"
+        "systemctl reset-failed docker.service; systemctl start docker.service; wait; xpuci resume --owner ops >&2"
+    ).stdout
+    assert host.read("/srv/out/without-docker") == "gently\n"
+    assert alive_once_drained == "0\n"
