@@ -25,11 +25,12 @@ argument_specs:
         type: bool
         default: false
       runner_user_huggingface:
-        description: Create `~/huggingface_token.txt` and `~/.cache/huggingface`. Unset, the profile decides.
+        description: >-
+          Create `~/huggingface_token.txt` and `~/.cache/huggingface`. Unset, the profile decides. `false`, with no token
+          given, takes back the token that xpuci wrote.
         type: bool
       runner_user_huggingface_token:
-        description: >-
-          The token for that file. Every job can read it. Empty takes back a token that xpuci wrote, and keeps any other.
+        description: The token for that file. Every job can read it. Empty keeps what the file has.
         type: str
         no_log: true
         default: ""

@@ -1,6 +1,7 @@
 """What is decided for accounts and groups, on a made-up user database. The lab runs the commands."""
 
 import grp
+import hashlib
 import os
 import pwd
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ import pytest
 from xpuci import process
 from xpuci.errors import XpuciError
 from xpuci.ownership import Claim
-from xpuci.provision import account_claims, accounts, files, render_group, retirement
+from xpuci.provision import account_claims, accounts, files, home, render_group, retirement
 from xpuci.provision.accounts import User, Wish
 
 RUNNER, UID = "gha-runner", 2**31 - 5
@@ -141,6 +142,15 @@ def test_a_group_that_the_admin_gives_again_stays(host):
     ensure()
     host.groups["sudo"].gr_mem.append(RUNNER)
     assert ensure().descriptions == []
+
+
+@pytest.mark.parametrize(("huggingface", "commands"), [(None, []), (False, [f"rm -- {home.TOKEN_FILE}"])])
+def test_only_an_explicit_false_takes_the_token_back(host, huggingface, commands):
+    host.add_user(uid=os.geteuid())
+    (host.folder / home.TOKEN_FILE).write_text("hf_ours\n")
+    home.TOKENS.claim({RUNNER: Claim(hashlib.sha256(b"hf_ours\n").hexdigest())})
+    accounts._plan_homes(Wish([User(RUNNER)], huggingface=huggingface), "").carry_out()
+    assert host.commands == commands
 
 
 def test_check_mode_changes_and_records_nothing(host):

@@ -32,10 +32,10 @@ def test_a_token_is_private_and_written_once(file):
     assert do(PROVIDE, file, "hf_ours").actions == []
 
 
-def test_a_dropped_token_leaves_the_empty_file_that_jobs_read(file):
+def test_a_run_with_no_token_keeps_the_last_one(file):
     for token in ("hf_first", "hf_second", ""):
         do(PROVIDE, file, token)
-    assert file.read_text() == ""
+    assert file.read_text() == "hf_second\n"
     assert not file.with_name(home.SET_ASIDE).exists()
 
 
@@ -47,14 +47,12 @@ def test_a_token_that_was_put_there_by_hand_stays(file):
     assert file.read_text() == "hf_by_hand"
 
 
-@pytest.mark.parametrize("step", [PROVIDE, WITHDRAW])
-def test_an_owners_token_comes_back_as_it_was(file, step):
+def test_an_owners_token_comes_back_as_it_was(file):
     file.write_text("hf_theirs")
     file.chmod(0o640)
     do(PROVIDE, file, "hf_ours", Origin.LENT)
     assert file.read_text() == "hf_ours\n"
-    do(step, file, "", Origin.LENT)
-    do(step, file, "", Origin.LENT)
+    do(WITHDRAW, file, "", Origin.LENT)
     assert file.read_text() == "hf_theirs"
     assert file.stat().st_mode & 0o777 == 0o640
 

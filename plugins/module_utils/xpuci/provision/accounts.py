@@ -36,7 +36,8 @@ class Wish:
     render_gid: int | None = None
     # The profile's, which counts only for a group that xpuci creates.
     new_render_gid: int = 0
-    huggingface: bool = False
+    # False takes xpuci's token back. None keeps it, because people pass a secret once and leave it out of later runs.
+    huggingface: bool | None = None
 
 
 def ensure(wish: Wish, token: str, quiesce: Callable[[], None], check_mode: bool) -> Changes:
@@ -132,7 +133,7 @@ def _plan_homes(wish: Wish, token: str) -> Changes:
             home = Home(account, account_claims.origin_of(account) or Origin.LENT)
             if wish.huggingface:
                 home.provide(changes, token)
-            elif home.is_claimed():
+            elif wish.huggingface is False and home.is_claimed():
                 home.withdraw(changes)
     return changes
 

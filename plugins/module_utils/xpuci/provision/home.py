@@ -57,7 +57,7 @@ class Home:
         return self._claimed() is not None
 
     def provide(self, changes: Changes, token: str) -> None:
-        """With no token, someone else's file is kept, and a missing one is made empty: SGLang's jobs read it."""
+        """With no token, a file that is there is kept, and a missing one is made empty: SGLang's jobs read it."""
         cache, found, claimed = Path(self.account.pw_dir) / CACHE, self._look(), self._claimed()
         if not cache.is_dir():
             changes.add(f"{cache} is created", self._as_user("mkdir", "--parents", CACHE))
@@ -69,9 +69,7 @@ class Home:
                 move = self._as_user("mv", "--backup=numbered", "--no-target-directory", TOKEN_FILE, SET_ASIDE)
                 changes.add(f"{self.token_file} is set aside as {SET_ASIDE}", move)
             self._write(changes, token)
-        elif not token and is_ours and claimed != _EMPTY and self._has_set_aside():
-            self.withdraw(changes)
-        elif not token and (not found.exists or (is_ours and claimed != _EMPTY)):
+        elif not found.exists:
             self._write(changes, "")
         else:
             if token and not is_ours and (claimed or self.origin is Origin.INHERITED):
@@ -97,7 +95,7 @@ class Home:
 
     def _write(self, changes: Changes, token: str) -> None:
         write = self._as_user("sh", "-c", _WRITE, TOKEN_FILE, stdin=_content(token))
-        changes.add(f"{self.token_file} is {'written' if token else 'made empty'}", self._claim(token), write)
+        changes.add(f"{self.token_file} is {'written' if token else 'created empty'}", self._claim(token), write)
 
     def _claim(self, token: str) -> Action:
         return partial(TOKENS.claim, {self.account.pw_name: Claim(_digest(_content(token)))})

@@ -62,12 +62,13 @@ class Wishes:
     def accounts(self) -> dict[str, Any]:
         groups = ["render", "video"] if self.host()["cards"] else []
         groups += ["docker"] if self.variables["docker_engine"] != "none" else []
+        has_token_file = self._profile.huggingface or self.variables["runner_user_huggingface_token"]
         wish = accounts.Wish(
             users=[accounts.User(runner.user, runner.uid, runner.user_is_named) for runner in self._runners],
             groups=list(dict.fromkeys([*groups, *settings.groups(self.variables)])),
             render_gid=self.variables["runner_user_render_gid"],
             new_render_gid=self._profile.render_gid,
-            huggingface=self._profile.huggingface or bool(self.variables["runner_user_huggingface_token"]),
+            huggingface=True if has_token_file else self.variables["runner_user_huggingface"],
         )
         return asdict(wish)
 
