@@ -10,7 +10,7 @@ from .errors import CannotTellError, XpuciError
 SOCKET = "/run/docker.sock"
 _ANSWER_SECONDS = 60
 # The engine answers only once an image's files are gone.
-_DELETE_SECONDS = 900
+_CHANGE_SECONDS = 900
 
 
 class RefusedError(XpuciError):
@@ -27,8 +27,8 @@ def get(path: str) -> Any:
         raise _no_answer(error) from error
 
 
-def delete(path: str) -> None:
-    status, body = _ask("DELETE", path, _DELETE_SECONDS)
+def change(method: str, path: str) -> None:
+    status, body = _ask(method, path, _CHANGE_SECONDS)
     if status != "200":
         raise RefusedError(f"Docker says {body.decode(errors='replace').strip():.300}")
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import contextlib
 import re
+import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from . import docker_api, paths, store
+from . import build_cache, docker_api, paths, store
 from .errors import CannotTellError
 from .ownership import Claim, Handback, Ledger
 
@@ -16,6 +17,8 @@ KEEP_LABEL = "xpuci.keep"
 KEPT_SCHEMA = 1
 # By image id. The value is the names that xpuci or its jobs gave the image, with spaces between.
 LEDGER = Ledger("images")
+# By image id. The value is when the job that brought the image began, in seconds since the epoch.
+_BEGINNINGS = Ledger("image-times")
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Stock:
     """The names of each image, by id, at one moment."""
 
     names: dict[str, tuple[str, ...]]
+    taken_at: int
 
 
 @dataclass(frozen=True)
@@ -69,7 +73,7 @@ def list_all() -> list[Image]:
 
 
 def stock() -> Stock:
-    return Stock({image.id: image.names for image in list_all()})
+    return Stock({image.id: image.names for image in list_all()}, int(time.time()))
 
 
 def as_listed(name: str) -> str:
@@ -101,6 +105,8 @@ def claim(arrivals: Iterable[Arrival], before: Stock) -> None:
         while image.parent in images and image.parent not in before.names and not images[image.parent].names:
             image = images[image.parent]
             claimed.setdefault(image.id, set())
+    if new := claimed.keys() - recorded.keys():
+        _BEGINNINGS.claim(dict.fromkeys(new, Claim(str(before.taken_at))))
     if claimed:
         LEDGER.claim({identity: Claim(" ".join(sorted(names))) for identity, names in claimed.items()})
 
@@ -111,8 +117,9 @@ def claim_pulled(name: str, before: Stock) -> None:
 
 def forget_gone(present: Stock) -> None:
     """Or the claim would cover the same image when someone else pulls it later."""
-    if gone := LEDGER.read().keys() - present.names.keys():
-        LEDGER.release(gone)
+    for ledger in (LEDGER, _BEGINNINGS):
+        if gone := ledger.read().keys() - present.names.keys():
+            ledger.release(gone)
 
 
 def foreign() -> list[str]:
@@ -153,9 +160,12 @@ def survey(kept_names: Collection[str]) -> tuple[list[Image], dict[Image, str]]:
 
 def remove(image: Image) -> None:
     """Never by force, so the engine refuses if someone has begun to use the image meanwhile."""
+    began = _BEGINNINGS.read().get(image.id)
+    its_cache = build_cache.shared_since(int(began.value)) if began else set()
     for name in image.names or (image.id,):
         # Without `noprune` the engine also deletes nameless parents, whoever made them.
-        docker_api.delete(f"/images/{_in_url(name)}?noprune=1")
+        docker_api.change("DELETE", f"/images/{_in_url(name)}?noprune=1")
+    build_cache.remove_unshared(its_cache)
     # On a full disk the record cannot be written yet. `forget_gone` catches up.
     with contextlib.suppress(OSError):
         LEDGER.release([image.id])

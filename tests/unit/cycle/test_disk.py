@@ -48,6 +48,8 @@ class Engine:
     def __init__(self, root):
         self.info = {"DockerRootDir": str(root), "Driver": "overlay2", "DriverStatus": None}
         self.images, self.containers, self.status = {}, [], 200
+        # For each entry of the build cache: when it was made, and the image that has its layer.
+        self.build_cache = {}
 
     def add(self, content, *names, layers=None, **fields):
         """A name moves to the image that gets it last."""
@@ -61,7 +63,15 @@ class Engine:
         return identity(content) in self.images
 
     def answer(self, method, path):
-        path = unquote(path.partition("?")[0])
+        path, _, query = unquote(path).removeprefix("/v1.44").partition("?")
+        if path == "/build/prune":
+            [entry] = json.loads(query.removeprefix("filters="))["id"]
+            return 200, self.build_cache.pop(entry)
+        if path == "/system/df":
+            entries = self.build_cache.items()
+            return 200, {
+                "BuildCache": [{"ID": it, "CreatedAt": at, "Shared": self.has(of)} for it, (at, of) in entries]
+            }
         lists = {"/info": self.info, "/images/json": list(self.images.values()), "/containers/json": self.containers}
         if path in lists:
             return self.status, lists[path]
@@ -105,6 +115,9 @@ def host(tmp_path, monkeypatch):
             self.send_response_only(status)
             self.end_headers()
             self.wfile.write(json.dumps(document).encode())
+
+        def do_POST(self):
+            self.do_GET()
 
         def do_DELETE(self):
             self.do_GET()
@@ -258,6 +271,16 @@ def test_the_steps_of_a_legacy_build_go_with_it_and_its_base_stays(host):
     job_claims.settle(host.runner)
     prune(host)
     assert list(host.engine.images) == [identity("base")]
+
+
+def test_only_the_build_cache_that_the_job_made_for_an_image_goes_with_it(host):
+    job_brings(host, "a", "built:1")
+    host.engine.add("theirs", "mine:1")
+    now = time.strftime("%Y-%m-%dT%H:%M:%S.5Z", time.gmtime())
+    others = {"reused": ("2020-01-01T00:00:00Z", "a"), "of their image": (now, "theirs"), "of no image": (now, "")}
+    host.engine.build_cache = {"ours": (now, "a"), **others}
+    prune(host)
+    assert host.engine.build_cache == others
 
 
 def test_an_image_that_cannot_be_removed_is_logged_and_spares_no_other(host):

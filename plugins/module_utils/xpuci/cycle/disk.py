@@ -42,7 +42,7 @@ def require_room_under(runner: Runner, folders: list[Path]) -> None:
             raise XpuciError(
                 f"The disk under {path} has {usage(path).free_gib:.1f} GiB free, and job_cycle_min_free_gib asks for "
                 f"{runner.settings.min_free_gib}. Once no job runs, xpuci removes the unused images and cache entries "
-                "that its jobs brought. It may not delete other images, the build cache, containers, volumes or "
+                "that its jobs brought. It may not delete other images or build cache, containers, volumes or "
                 "others' files: see `docker system df` and free some space, or set xpuci_data_folder to a larger disk."
             )
 
