@@ -71,7 +71,7 @@ def rejection(journal: Journal) -> str:
     found = journal.rejection or {}
     opening = f"The change to {change} was rejected."
     if could_not_check(found):
-        opening = f"The change to {change} could not be checked, so it is not kept. It may well be sound."
+        opening = f"The change to {change} could not be checked, so it is not kept."
     figures = [table(found)] if found.get("after") else []
     kernel = [f"Kernel {journal.trial.proven} stays the default."] if journal.trial else []
     return "\n".join([opening, *found.get("problems", []), *figures, *kernel])
