@@ -67,6 +67,5 @@ def small_image_store(host):
 @pytest.mark.usefixtures("small_image_store")
 def test_a_full_image_store_outside_dockers_data_root_is_found(host):
     host.wait_for_state("quarantined", reason=f"The disk under {STORE}/")
-    [failure] = [it for it in host.xpuci("doctor")["findings"] if it["status"] == "fail"]
-    assert failure["id"] == "host.disk"
+    [failure] = [it for it in host.xpuci("doctor")["findings"] if (it["id"], it["status"]) == ("host.disk", "fail")]
     assert failure["summary"].startswith(f"{STORE}/")

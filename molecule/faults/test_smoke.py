@@ -1,6 +1,7 @@
 """`xpuci smoke` gives each runner its own cards, and blames no card for a fault that lies elsewhere."""
 
 import json
+import shlex
 
 import pytest
 
@@ -23,8 +24,8 @@ def devices(report, status, check="smoke."):
     return [it["device"] for it in having(report, status, check)]
 
 
-def smoke(host, arguments, cards=None, environment=None, **settings):
-    """Check a runner with these cards. Only this one command sees its configuration, so the real runner is unmoved."""
+def smoke(host, arguments, cards=None, environment=None, damage=":", launcher="", **settings):
+    """Check a runner with these cards. Only this command sees its settings and mounts: the real runner is unmoved."""
     seat = {"name": "trial", "user": USER, "cards": cards}
     config = {"schema": 1, "cards": [card.address for card in host.machine.cards], "seats": [seat], **settings}
     host.write("/tmp/trial/host.json", json.dumps(config))
@@ -32,7 +33,8 @@ def smoke(host, arguments, cards=None, environment=None, **settings):
     mounts = "for file in /tmp/trial/*; do mount --bind $file /etc/xpuci/${file##*/}; done"
     for folder in ("/var/lib/xpuci/health", "/var/lib/xpuci/metrics", "/var/spool/xpuci"):
         mounts += f"; mkdir -p {folder}; mount -t tmpfs none {folder}"
-    done = host.run(f"unshare --mount bash -ec '{mounts}; xpuci smoke {arguments} --json'", check=False)
+    script = f"{mounts}; {damage}; {launcher} xpuci smoke {arguments} --json"
+    done = host.run(f"unshare --mount bash -ec {shlex.quote(script)}", check=False)
     assert done.stdout, done.stderr
     return json.loads(done.stdout)
 
@@ -194,3 +196,60 @@ def test_copies_between_cards_can_be_waived(host):
     assert report["status"] == "pass", report
     assert "smoke_waived_checks" in having(report, "skip", "smoke.peer-copy")[0]["summary"]
     assert "card-to-card" not in [it["metric"] for it in report["facts"]["measurements"]]
+
+
+def full(folder):
+    return f"mount -t tmpfs -o size=4k none {folder}; head -c 4096 /dev/zero >{folder}/filler"
+
+
+def replaced(file, text):
+    return f"echo '{text}' >/tmp/trial-file; chmod 755 /tmp/trial-file; mount --bind /tmp/trial-file {file}"
+
+
+@pytest.mark.parametrize("arguments", ["--level standard", "--expect-gpus 0"], ids=["cards", "cpu"])
+def test_the_check_needs_no_room_in_tmp(host, arguments):
+    report = smoke(host, arguments, [A], damage=full("/tmp"))
+    assert report["status"] == "pass", report
+
+
+@pytest.mark.parametrize("file", ["kernels.spv", "ze_check"])
+def test_a_truncated_file_in_the_cache_is_built_again(host, file):
+    report = smoke(host, "--level quick", damage=f"truncate --size=100 /var/cache/xpuci/programs/ze_check-*/{file}")
+    assert report["status"] == "pass", report
+
+
+TROUBLES = {
+    "full cache disk": ({"damage": full("/var/cache/xpuci/programs")}, "Free some space"),
+    "broken libze-dev": ({"damage": replaced("/usr/include/level_zero/ze_api.h", "#error torn")}, "ze_api.h"),
+    "broken g++": ({"damage": replaced("/usr/bin/g++", "#!/bin/false")}, "`g++` fails"),
+    "broken C++ header": ({"damage": replaced("/usr/include/c++/*/chrono", "#error torn")}, "chrono"),
+    "no compiler": ({"damage": "mount -t tmpfs none /opt/intel"}, "no icpx"),
+    "huge variable": ({"environment": {"BUNDLE": "x" * 140_000}}, "BUNDLE has 140000 bytes"),
+    "no process slots": ({"launcher": "prlimit --nproc=1"}, "processes"),
+}
+
+
+@pytest.mark.parametrize("case", TROUBLES)
+def test_a_check_that_cannot_run_is_named_and_blames_no_card(host, case):
+    options, words = TROUBLES[case]
+    report = smoke(host, "--level quick", **options)
+    assert report["status"] == "unknown", report
+    [trouble] = having(report, "skip")
+    assert words in f"{trouble['summary']} {trouble['evidence']} {trouble['remedy']}"
+    assert trouble["device"] is None
+
+
+@pytest.mark.parametrize(
+    "environment", [{}, {"DOCKER_HOST": "unix:///run/none.sock"}], ids=["no registry", "no Docker"]
+)
+def test_an_image_that_cannot_be_had_fails_no_card(host, environment):
+    report = smoke(host, "--level quick --image 127.0.0.1:1/absent", [A], environment)
+    assert report["status"] == "unknown", report
+    assert devices(report, "skip", "smoke.image") == [None]
+
+
+def test_a_driver_that_cannot_be_loaded_is_no_reason_to_replace_a_card(host):
+    driver = "/usr/lib/x86_64-linux-gnu/libze_intel_gpu.so.1"
+    [failure] = having(smoke(host, "--level quick", [A], damage=replaced(driver, "torn")), "fail")
+    assert "libze_intel_gpu.so.1" in failure["summary"]
+    assert "replace" not in failure["remedy"]

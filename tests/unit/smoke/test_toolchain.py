@@ -118,6 +118,12 @@ def test_a_broken_program_that_appears_earlier_on_the_path_is_found(shop, progra
     assert "error: out of order" in shop.trouble().evidence
 
 
+def test_a_file_of_options_that_appears_beside_the_compiler_leads_to_a_new_build(shop):
+    before = made_at(shop.build())
+    (shop.home / "bin/icpx.cfg").touch()
+    assert made_at(shop.build()) > before
+
+
 def test_a_compiler_that_makes_nothing_is_found(shop):
     shop.put_on_path("gcc", "exit 0")
     assert "has made no sum" in shop.trouble().summary

@@ -132,7 +132,8 @@ class Toolchain:
             if not (scratch / recipe.name).is_file():
                 raise _cannot_build(f"the compiler reports success, and has made no {recipe.name}", _REPAIR)
             commands = [command.split()[0] for command in recipe.commands]
-            inputs = build_inputs.collect(scratch, printed, self._search_path, commands)
+            # A file of default options, such as icpx.cfg, may appear beside the compiler.
+            inputs = [*build_inputs.collect(scratch, printed, self._search_path, commands), str(self.home / "bin")]
             products = [*scratch.glob("*.spv"), scratch / recipe.name]
             entry.install(products, build_inputs.stamps(inputs, began))
         _compiled.add(entry)
