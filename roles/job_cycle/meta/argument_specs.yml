@@ -13,8 +13,8 @@ argument_specs:
         default: 20
       job_cycle_prune_above_percent:
         description: >-
-          Above this disk use, unused images and old caches are removed while no job runs. Images labelled
-          `xpuci.keep` stay.
+          Above this disk use, unused images and old cache entries that jobs brought are removed while no job runs.
+          Images in `smoke_images` or labelled `xpuci.keep` stay, and so does everyone else's.
         type: int
         default: 65
       job_cycle_min_free_gib:
