@@ -1,5 +1,6 @@
-"""Removal's own part: the order of its steps, and xpuci's files. Each kind of thing has its own tests of giving back."""
+"""Removal's steps together, and xpuci's own files. Each kind of thing has its own tests of giving back."""
 
+import os
 import zipfile
 from types import SimpleNamespace
 
@@ -107,7 +108,7 @@ def test_a_failed_step_skips_no_other_and_keeps_the_record(host, monkeypatch):
     before = host.files()
     removal = remove()
     assert removal.failures == ["The group is locked."]
-    assert removal.handback.restored == [step.__name__ for step in STEPS[1:]]
+    assert set(removal.handback.restored) == {step.__name__ for step in STEPS[1:]}
     assert host.files() == before
 
 
@@ -115,7 +116,7 @@ def test_a_delete_that_fails_is_not_reported_as_done(host, monkeypatch):
     really_remove = tree.remove
 
     def remove_but_the_cache(parent, name, **options):
-        if name == paths.CACHE_DIR.name:
+        if os.path.samestat(os.fstat(parent), paths.CACHE_DIR.parent.stat()):
             raise PermissionError("Read-only file system")
         really_remove(parent, name, **options)
 

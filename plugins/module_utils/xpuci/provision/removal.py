@@ -34,7 +34,9 @@ class Removal:
         # Before the packages, whose kept files are on the data disk if they cannot come back from it.
         self._try(move.give_back)
         self._try(docker_setup.give_back)
-        self._try(self._give_back_packages)
+        with locks.stack():
+            self._try(trial_leftovers.give_back)
+            self._try(partial(give_back.give_back, self.stack, self.apt))
         if not self.failures:
             self._try(own_files.remove_job_cycle)
         if self.stack and not self.failures:
@@ -47,11 +49,6 @@ class Removal:
             self.handback += step(self.check_mode)
         except (XpuciError, OSError) as error:
             self.failures.append(str(error))
-
-    def _give_back_packages(self, check_mode: bool) -> Handback:
-        with locks.stack():
-            self._try(trial_leftovers.give_back)
-            return give_back.give_back(self.stack, self.apt, check_mode)
 
     def _remove_state(self, check_mode: bool) -> Handback:
         # A dry run has given nothing back, so there everything would still seem owed.
