@@ -18,8 +18,8 @@ argument_specs:
         default: ""
       level_zero_replace_existing:
         description: >-
-          Consent to replace a driver, or switch off an apt source, that xpuci did not put there. Removal of the stack
-          gives both back.
+          Consent to replace a driver or a build of the compiler that xpuci did not install, held or not, and to switch
+          off other apt sources of GPU drivers. `remove.yml` gives them back.
         type: bool
         default: false
       level_zero_release_url:

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from lab import machine
 from lab.cache import CHECKOUT
 from lab.vendors import system
+from xpuci import packages
 from xpuci.errors import CannotTellError, UsageError
-from xpuci.provision import host
+from xpuci.provision import host, source_entries
 from xpuci.provision.wishes import Wishes
-from xpuci.upgrade import firmware
+from xpuci.upgrade import firmware, records
 
 SPECS = [yaml.safe_load(path.read_text()) for path in CHECKOUT.glob("roles/*/meta/argument_specs.yml")]
 DEFAULTS = {name: it.get("default") for spec in SPECS for name, it in spec["argument_specs"]["main"]["options"].items()}
@@ -31,6 +32,10 @@ GUC = {"name": "xe/bmg_guc_70.bin", "url": "https://mirror.example/guc?id=1", "s
 def wishes(tmp_path, monkeypatch):
     """The first kernel is running. A file whose text is None is removed."""
     monkeypatch.setattr(host, "_ROOT", tmp_path)
+    monkeypatch.setattr(packages, "DPKG_STATUS", tmp_path / packages.DPKG_STATUS)
+    monkeypatch.setattr(source_entries, "APT", tmp_path / "etc/apt")
+    for name in ("KNOWN_GOOD", "JOURNAL"):
+        monkeypatch.setattr(records, name, tmp_path / name)
 
     def probe(device_id, *kernels, os=UBUNTU, driver=None, files=BIOS, **variables):
         card = machine.b580("0000:1b:00.0", device_id=device_id, driver=driver)

@@ -112,7 +112,7 @@ class Staging:
 
     def _restore_vanished(self) -> None:
         """apt plans nothing while a package lacks what it depends on. No job can be using a package that is gone."""
-        if not self.known:
+        if not (self.known and self.request.owns):
             return
         gone = {name: sha256 for name, sha256 in self.known.files.items() if name not in self.installed}
         needed = (name for it in self.installed.values() for name in names_in(it.depends))
