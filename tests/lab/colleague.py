@@ -70,7 +70,7 @@ def _use_docker(host):
         # The second build leaves the first with no name.
         build thesis:draft first; build thesis:draft second
         docker run --detach --name database --volume rows:/rows {base} sleep infinity
-        docker run --name finished {base} true
+        docker run --name finished --volume rows:/rows {base} dd if=/dev/zero of=/rows/all bs=1M count=300
         """,
         user=USER,
     )

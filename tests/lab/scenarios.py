@@ -14,6 +14,7 @@ ORDER = [
     "lifecycle",
     "upgrade",
     "default",
+    "in_use",
     "intel_driver",
     "registration",
     "routes",

@@ -6,7 +6,9 @@ tab=$'\t'
 
 folders="/etc /home /root /srv /usr/local /var/spool"
 # Docker's store is read through Docker, and the lists of accounts entry by entry.
-passed_over="/srv/docker /home/*/.ansible /root/.ansible /etc/ld.so.cache /etc/passwd /etc/group /etc/*shadow /etc/sub?id"
+passed_over="/srv/docker /etc/passwd /etc/group /etc/*shadow /etc/sub?id"
+# ldconfig, Ansible and sudo write these for themselves.
+passed_over+=" /etc/ld.so.cache /home/*/.ansible /root/.ansible /home/*/.sudo_as_admin_successful"
 prune=(-regex '/etc/[a-z]*-')
 for path in $passed_over; do prune+=(-o -path "$path"); done
 walk() {
