@@ -36,10 +36,14 @@ def unloadable_driver(environment: Mapping[str, str], user: str | None, library:
     """The loader passes over a driver that it cannot load without a word, just as over a card that is dead."""
     if environment.get("ZE_ENABLE_ALT_DRIVERS"):
         return None
-    outcome = process.run(["/bin/true"], timeout=_LOAD_SECONDS, env={**environment, "LD_PRELOAD": library}, user=user)
-    if outcome.ok and "cannot be preloaded" not in outcome.stderr:
+    # As `ldd` does: the library and those that it needs are mapped, and none of their code runs.
+    tracing = {"LD_PRELOAD": library, "LD_TRACE_LOADED_OBJECTS": "1"}
+    outcome = process.run(["/bin/true"], timeout=_LOAD_SECONDS, env={**environment, **tracing}, user=user)
+    if outcome.ok and "cannot be preloaded" not in outcome.stderr and "=> not found" not in outcome.stdout:
         return None
-    return f"The driver's library {library} is missing, damaged or closed to {user or 'this user'}."
+    return (
+        f"The driver's library {library}, or one that it needs, is missing, damaged or closed to {user or 'this user'}."
+    )
 
 
 def clears_the_card(finding: Finding) -> bool:
