@@ -6,6 +6,7 @@ import threading
 
 import pytest
 
+from lab.kernel_readers import reads
 from xpuci import process
 from xpuci.config import HostConfig, Seat
 from xpuci.findings import Report
@@ -63,6 +64,13 @@ def test_a_hang_on_a_host_that_lacks_nothing_stays_a_fault():
 def test_a_crash_on_a_host_with_no_memory_left_is_trouble(tmp_path, monkeypatch):
     (tmp_path / "meminfo").write_text("MemTotal:       65536000 kB\nMemAvailable:      20480 kB\n")
     monkeypatch.setattr(trouble, "_MEMINFO", tmp_path / "meminfo")
+    with pytest.raises(TroubleError, match="MiB of memory left"):
+        run("kill -SEGV $$")
+
+
+@reads("smoke.trouble.rule_out")
+def test_the_memory_that_is_left_is_found_in_this_machines_own_file(monkeypatch):
+    monkeypatch.setattr(trouble, "_LEAST_MEMORY_MIB", 1 << 30)
     with pytest.raises(TroubleError, match="MiB of memory left"):
         run("kill -SEGV $$")
 
