@@ -1,4 +1,5 @@
 import getpass
+import hashlib
 import json
 import tarfile
 import urllib.request
@@ -38,6 +39,22 @@ def github(tmp_path):
         archive.add(tmp_path / "packed", ".")
     with on_loopback(tmp_path) as url:
         yield StandIn(url)
+
+
+@pytest.fixture
+def archive(github, tmp_path):
+    return tmp_path / releases.archive_name(RUNNER_VERSION)
+
+
+@pytest.fixture
+def sha256(archive):
+    return hashlib.sha256(archive.read_bytes()).hexdigest()
+
+
+@pytest.fixture
+def mirror(tmp_path, archive):
+    """It holds the stand-in's first release, and no later one."""
+    return {"url": f"file://{tmp_path}/{releases.archive_name('{version}')}"}
 
 
 @pytest.fixture
