@@ -43,8 +43,14 @@ def test_the_copy_boots_with_the_originals_key_and_stays_offline(lab, copy):
 
 
 def test_it_is_refused_the_originals_name_even_with_consent_to_replace(lab, copy):
-    variables = {"actions_runner_name": ORIGINAL, "actions_runner_replace": True}
-    said = lab.refusal("site.yml", "--tags=actions_runner", limit=copy, variables=variables)
+    # One inventory may not have a name twice, so this is as if the original were in another.
+    lab.set_variables(ORIGINAL, actions_runner_name="elsewhere")
+    lab.set_variables(COPY, actions_runner_name=ORIGINAL)
+    try:
+        said = lab.refusal("site.yml", "--tags=actions_runner", limit=copy, variables={"actions_runner_replace": True})
+    finally:
+        for name in (ORIGINAL, COPY):
+            lab.set_variables(name, actions_runner_name=None)
     assert "give the runner another name" in said
 
 

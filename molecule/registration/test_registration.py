@@ -181,11 +181,12 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
         play = lab.start_playbook("site.yml")
         host.wait_for_state("drained")
         host.run("sleep 2; ! id gha-runner-old")
-        # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
-        lab.github.hold_handovers()
-        arriving = lab.github.queue(["by-hand"], ["true"])
+    play.wait_for_output("The runner's libraries are installed")
+    # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
+    lab.github.hold_handovers()
+    arriving = lab.github.queue(["by-hand"], ["true"])
     play.wait_for_output("The runners are installed and registered")
-    time.sleep(5)
+    time.sleep(10)
     lab.github.hold_handovers(held=False)
     assert lab.github.wait(arriving).result == "succeeded"
     play.wait()

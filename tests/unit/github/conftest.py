@@ -95,6 +95,7 @@ def host(github, tmp_path, monkeypatch):
     monkeypatch.setattr(custody, "SIGN_OFF_SECONDS", 0)
     monkeypatch.setattr(service, "retire", made.stopped_units.append)
     monkeypatch.setattr(accounts, "strip", made.stripped_users.append)
+    monkeypatch.setattr(accounts, "strip_unused", lambda: None)
     monkeypatch.setattr(install, "_register", made.register)
     return made
 

@@ -7,6 +7,7 @@ from typing import Any
 from .. import machine
 from ..errors import XpuciError
 from ..machine import Standing
+from ..provision import accounts
 from . import copies, holdings, install, records, survey
 from .records import Registration
 from .release import Release, Source
@@ -47,6 +48,8 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     # Last, so that a registration which fails has cost nothing.
     for name in given["retire"]:
         install.retire(name)
+    # An account loses its rights in the run that moves its runner to another one.
+    accounts.strip_unused()
     install.prune_archives()
     # Not before, because the stamp vouches for every registration that is left.
     if records.names() and not machine.is_stamp_current():
