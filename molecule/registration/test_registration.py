@@ -13,6 +13,12 @@ from lab.github import API_TOKEN, ENTERPRISE, ORGANISATION, REPOSITORY, RUNNER_V
 
 NAME = "xpu-01"
 NO_TOKEN = {"GITHUB_TOKEN": None}
+# The play freezes a listener for a moment to see whether it is idle.
+AWAIT_FREEZE = b"""
+import pathlib, sys, time
+while "(stopped)" not in pathlib.Path(f"/proc/{sys.argv[1]}/status").read_text():
+    time.sleep(0.002)
+"""
 
 
 @pytest.fixture
@@ -181,12 +187,12 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
         play = lab.start_playbook("site.yml")
         host.wait_for_state("drained")
         host.run("sleep 2; ! id gha-runner-old")
-    play.wait_for_output("The runner's libraries are installed")
+    play.wait_for_output("Each runner has its unit")
     # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
     lab.github.hold_handovers()
     arriving = lab.github.queue(["by-hand"], ["true"])
-    play.wait_for_output("The runners are installed and registered")
-    time.sleep(10)
+    listener = host.run("systemctl show --property MainPID --value actions.runner.old").stdout.strip()
+    host.run(f"python3 - {listener}", stdin=AWAIT_FREEZE, timeout=90)
     lab.github.hold_handovers(held=False)
     assert lab.github.wait(arriving).result == "succeeded"
     play.wait()
