@@ -110,9 +110,10 @@ def test_a_crowded_disk_loses_only_the_images_that_jobs_brought(lab, host):
         host.run(f"{_build('meanwhile')}; docker tag retagged colleagues; {_build('on-top', 'built-on')}")
         host.run(f"docker create --name colleagues --volume {WORK}:/work in-use")
     host.wait_for_state("listening", "one")
+    journal = f"journalctl --unit 'xpuci-runner@*' --output cat --since @{host.run('date +%s').stdout}"
     settings = host.read("/etc/xpuci/cycle.json")
+    host.run("rm -f /run/xpuci/futile-prune")
     host.write("/etc/xpuci/cycle.json", json.dumps({**json.loads(settings), "prune_above_percent": 1}))
-    journal = "journalctl --unit 'xpuci-runner@*' --output cat | grep 'the image' || true"
     wait_for(lambda: "Removed the image loaded:latest" in host.run(journal).stdout, "the last image to go")
     host.write("/etc/xpuci/cycle.json", settings)
     kept = {"from-before", "jobs-name", "meanwhile", "retagged", "colleagues", "built-on", "on-top", "in-use"}
