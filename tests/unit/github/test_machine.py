@@ -1,9 +1,12 @@
 """Whether a disk is still in the machine that stamped it, from the files by which Linux shows the hardware."""
 
+import os
 import shutil
+from pathlib import Path
 
 import pytest
 
+from lab.kernel_readers import reads
 from xpuci import machine
 from xpuci.errors import CannotTellError
 from xpuci.machine import Standing
@@ -88,3 +91,28 @@ def test_a_damaged_stamp_vouches_for_nothing():
     machine.STAMP.write_text('{"schema": 1, "product_uuid": []}')
     with pytest.raises(CannotTellError, match="If the runners were registered on this machine, remove it"):
         machine.standing()
+
+
+@pytest.fixture
+def real_kernel():
+    (machine.ROOT / "sys").symlink_to("/sys")
+
+
+@reads("machine.marks")
+def test_the_uuid_is_the_real_firmwares_or_none(real_kernel):
+    file = Path("/sys/class/dmi/id/product_uuid")
+    if not file.exists():
+        assert machine.marks().product_uuid == ""
+    elif os.access(file, os.R_OK):
+        shown = file.read_text().strip().lower()
+        assert machine.marks().product_uuid == ("" if shown in machine._PLACEHOLDERS else shown)
+    else:
+        with pytest.raises(CannotTellError, match="cannot be read"):
+            machine.marks()
+
+
+@reads("machine._network_addresses")
+def test_the_addresses_are_those_of_the_real_pci_ports(real_kernel):
+    ports = [port for port in Path("/sys/class/net").iterdir() if (port / "device/subsystem").resolve().name == "pci"]
+    files = [port / name for port in ports for name in ("address", "bonding_slave/perm_hwaddr")]
+    assert set(machine._network_addresses()) <= {file.read_text().strip() for file in files if file.exists()}
