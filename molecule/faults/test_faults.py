@@ -85,7 +85,7 @@ def test_cards_that_only_work_alone_fail(host):
 def test_a_slow_card_is_a_warning_against_the_baseline(host):
     host.break_card(SICK, "slow")
     [warning] = having(host.xpuci("smoke --level full"), "warn")
-    assert SICK in warning["summary"]
+    assert SICK in warning["evidence"]
 
 
 def test_a_missing_card(host):
@@ -150,12 +150,18 @@ def test_an_admins_odd_flags_mark_no_card(host, flags):
     assert not having(host.xpuci("status"), "fail")
 
 
+def lasting(report):
+    """Free space changes from moment to moment, and a bundle leaves out the reason for a runner's state."""
+    return [it["status"] if it["id"] in ("host.disk", "runner.state") else it for it in report["findings"]]
+
+
 def test_a_bundle_replays_the_kernels_word_and_holds_no_secret(host):
     host.log_kernel(f"xe {SICK}: [drm] *ERROR* CRITICAL: Xe has declared device {SICK} as wedged.")
     live = host.xpuci("doctor")
     assert [(it["id"], it["device"]) for it in having(live, "fail")] == [("card.health", SICK)]
     host.run("cd /tmp && xpuci bundle bundle.tar.gz && tar -xf bundle.tar.gz", env={"GITHUB_TOKEN": "ghp_secret"})
-    assert host.xpuci("doctor --root /tmp/xpuci-bundle", user="nobody")["findings"][:-3] == live["findings"][:-3]
+    replay = host.xpuci("doctor --root /tmp/xpuci-bundle", user="nobody")
+    assert lasting(replay) == lasting(live)
     assert host.run("grep -rlE 'ghp_secret|rsaparams' /tmp/xpuci-bundle", check=False).stdout == ""
     host.log_kernel(f"[drm] Initialized xe 1.1.0 for {SICK} on minor 2")
     assert host.xpuci("doctor")["exit"] == 0, "a fault that was cured must not count"
