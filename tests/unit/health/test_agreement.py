@@ -104,6 +104,14 @@ def test_the_metrics_show_a_failure_with_no_help_from_the_runner_and_past_a_quic
     } <= set(host.metrics())
 
 
+def test_the_metrics_show_a_mended_card_with_no_help_from_the_runner(host):
+    host.broken[host.A] = checks.KERNEL
+    host.smoke("quick")
+    host.broken.clear()
+    host.smoke("quick")
+    assert f'xpuci_card_healthy{{runner="one",card="{host.A}"}} 1' in host.metrics()
+
+
 def test_the_metrics_blame_no_card_for_a_check_that_could_not_run(host):
     host.cannot_run = True
     host.checkpoint().for_job()

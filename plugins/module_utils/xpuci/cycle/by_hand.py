@@ -7,11 +7,10 @@ from collections.abc import Callable, Sequence
 from .. import config
 from ..errors import CannotTellError
 from ..findings import Report
-from ..fleet import metrics
 from ..health import record, requests, standing, verdict
 from ..health.record import Level
 from ..health.verdict import Verdict
-from ..smoke import checks, measure, session
+from ..smoke import checks, session
 from ..smoke.target import Target
 from . import layout, state
 
@@ -60,7 +59,11 @@ def _enter(target: Target, report: Report, level: Level) -> None:
             report.findings.append(trouble)
             # An empty file often still fits on a full disk.
             _ask_root(report, level, verdict.failed_subjects(report, [subject]))
-    metrics.checked_by_hand(target.seat.name, report)
+    if is_back or not report.healthy or level is not Level.QUICK:
+        # A quick pass that changes nothing stays quick: it neither loads this code nor waits for the disk.
+        from ..fleet import metrics
+
+        metrics.checked_by_hand(target.seat.name, report)
     if is_back:
         state.request_rechecks([target.seat.name])
 
@@ -82,6 +85,8 @@ def _ask_root(report: Report, level: Level, subjects: Sequence[str]) -> None:
 
 
 def _keep_speed(target: Target, report: Report, new_baseline: bool) -> None:
+    from ..smoke import measure
+
     runner, measurements = target.seat.name if target.seat else None, report.facts["measurements"]
     if new_baseline:
         saved = measure.replace_baseline(runner, measurements)
