@@ -6,6 +6,7 @@ from fnmatch import fnmatch
 import pytest
 
 from lab import colleague, images, jobs, snapshot
+from lab.engine import GUEST
 from lab.vendors.catalogue import GOOD, NEW
 from lab.waiting import wait_for
 
@@ -95,6 +96,13 @@ def test_an_upgrade_of_our_own_set_needs_no_consent_and_disturbs_no_more(lab, ho
     upgrade.wait()
     assert host.version(DRIVER) == f"{NEW.name}-0"
     assert disturbed(before, host, DRIVER_SET + ADDED_KEYS) == {}
+
+
+def test_no_damaged_file_of_this_well_used_host_ends_in_a_traceback_or_is_written_over(host):
+    host.run("xpuci drain --owner repairs")
+    result = json.loads(host.run("python3 -", stdin=(GUEST / "damage.py").read_bytes(), timeout=800).stdout)
+    assert {"drains.json", "previous.json", "bmg-01.json"} <= {name.split("/")[-1] for name in result["files"]}
+    assert result["faults"] == []
 
 
 @pytest.mark.parametrize("limit", [None, "!some-other-host"])

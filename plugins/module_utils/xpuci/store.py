@@ -34,22 +34,6 @@ def read(path: Path, schema: int, kind: type[_Value], remedy: str) -> _Value | N
         raise CannotTellError(f"{path} is damaged: {error}. It was left as it is. {remedy}") from error
 
 
-def load(path: Path, schema: int) -> dict[str, Any] | None:
-    """Return the file's fields without `schema`, or None if there is no such file."""
-    try:
-        document = json.loads(path.read_bytes())
-    except FileNotFoundError:
-        return None
-    except (OSError, ValueError) as error:
-        raise CannotTellError(f"{path} cannot be read: {error}. Repair or remove it, then rerun site.yml.") from error
-    found = document.pop("schema", None) if isinstance(document, dict) else None
-    if found != schema:
-        raise CannotTellError(
-            f"{path} has schema {found!r}, and this xpuci reads schema {schema}. Use the release that wrote it."
-        )
-    return dict(document)
-
-
 def save(path: Path, schema: int, fields: Mapping[str, Any], mode: int = 0o644) -> None:
     with contextlib.suppress(FileNotFoundError, ValueError, RecursionError):
         _refuse_later_schema(path, json.loads(path.read_bytes()), schema)
