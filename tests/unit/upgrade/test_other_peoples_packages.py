@@ -310,6 +310,15 @@ def test_a_package_that_was_forced_off_the_host_is_put_back_by_a_rerun(host):
     assert host.snapshot() == before
 
 
+@pytest.mark.usefixtures("in_use")
+def test_files_that_were_kept_for_an_install_that_never_came_are_not_owed(host):
+    host.stage(consent=True)
+    host.run(f"dpkg --install {Package('libze1', '1.29').write(host.root)}")
+    remove(stack=True)
+    assert host.versions()["libze1"] == "1.29"
+    assert package_claims.KEPT.read() == {}
+
+
 def test_a_first_install_that_replaced_nothing_stays_and_is_ours_on_the_next_run(host):
     plan = host.stage().plan
     switch.install([plan], Apt())

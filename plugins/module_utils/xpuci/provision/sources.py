@@ -176,10 +176,6 @@ def give_back(names: Collection[str], check_mode: bool) -> Handback:
     return handback
 
 
-def remove_all(names: Sequence[str]) -> None:
-    give_back(names, check_mode=False)
-
-
 def _due(source: Source, check_mode: bool, warn: Callable[[str], None]) -> dict[Path, bytes]:
     path, ring, text = source_file(source.name), keyring(source.name), _render(source)
     trusted = keys.read(ring) if _read(path) == text else []

@@ -192,6 +192,9 @@ def _carry_out(group: _Group, files: Mapping[str, Path], removing: list[str], ap
     if files or removing:
         switch.put_in_place(files, removing, apt)
     replacing.hand_over(group.names, apt)
+    # Such files were kept for an install that never took place.
+    if unused := [name for name in KEPT.read() if name in group.names]:
+        KEPT.release(unused)
     replacing.forget_removed()
     apt.mark("unhold", list(group.names))
     # A later site.yml or rollback.yml must not take the set to be still there.
