@@ -70,8 +70,20 @@ def test_an_upgrade_that_never_gets_dpkgs_lock_leaves_the_host_in_service(lab, h
     finally:
         host.run("systemctl stop other-dpkg; rm -f /var/lib/dpkg/updates/0000")
     assert "has held apt's lock for 1 s" in said
-    assert "rollback" not in said
+    assert "was rejected" not in said
     assert driver(host) == GOOD.name
+    wait_for(lambda: host.runner()["state"] in ("listening", "busy"), "the runner to return")
+
+
+def test_an_install_that_fails_before_its_first_package_leaves_the_host_in_service(lab, host):
+    host.write("/etc/apt/apt.conf.d/50refuse", 'DPkg::Pre-Invoke { "echo No room.; false"; };\n')
+    try:
+        said = lab.refusal(*DRIVER_ONLY, limit=NAME, variables={"level_zero_version": NEW.name})
+    finally:
+        host.run("rm /etc/apt/apt.conf.d/50refuse")
+    assert "The install did not begin" in said
+    assert "No room." in said
+    assert not host.exists(JOURNAL)
     wait_for(lambda: host.runner()["state"] in ("listening", "busy"), "the runner to return")
 
 
