@@ -110,14 +110,19 @@ class Docker:
 
     def _run(self, words: list[str], stdout: int | None) -> tuple[int, bytes]:
         """It has no time limit, because the command is the job's own."""
-        child = subprocess.Popen([self._program, *words], env=_environment_as_given(), stdout=stdout, close_fds=False)
+        child: subprocess.Popen[bytes] | None = None
         received: list[int] = []
 
         def pass_on(number: int, _: object) -> None:
             received.append(number)
-            child.send_signal(number)
+            if child:
+                child.send_signal(number)
 
         handlers = {number: signal.signal(number, pass_on) for number in _PASSED_ON}
+        child = subprocess.Popen([self._program, *words], env=_environment_as_given(), stdout=stdout, close_fds=False)
+        if received:
+            # It came while docker was being started.
+            child.send_signal(received[0])
         output = child.communicate()[0]
         for number, handler in handlers.items():
             signal.signal(number, handler)
