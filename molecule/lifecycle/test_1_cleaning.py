@@ -108,7 +108,7 @@ def test_a_crowded_disk_loses_only_the_images_that_jobs_brought(lab, host):
     ]
     with jobs.survives(lab, host, ["one"], first="\n".join(brought)):
         host.run(f"{_build('meanwhile')}; docker tag retagged colleagues; {_build('on-top', 'built-on')}")
-        host.run(f"docker create --name colleagues --volume {WORK}:/work in-use")
+        host.run("docker create --name colleagues in-use")
     host.wait_for_state("listening", "one")
     journal = f"journalctl --unit 'xpuci-runner@*' --output cat --since @{host.run('date +%s').stdout}"
     settings = host.read("/etc/xpuci/cycle.json")

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import settings
 
 from xpuci import machine, ownership
+from xpuci.cycle import unfinished
+from xpuci.data_folder import places
 from xpuci.health import record, requests
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
@@ -12,6 +14,8 @@ settings.load_profile("seeded")
 def own_record(tmp_path_factory, monkeypatch):
     """No test may read or write the record of the machine that runs it."""
     monkeypatch.setattr(ownership, "FOLDER", tmp_path_factory.mktemp("state") / "owned")
+    monkeypatch.setattr(places, "LINKS", tmp_path_factory.mktemp("links"))
+    monkeypatch.setattr(unfinished, "FOLDER", tmp_path_factory.mktemp("unfinished"))
 
 
 @pytest.fixture(autouse=True)

@@ -72,12 +72,11 @@ def test_a_process_that_cannot_be_killed_is_stated(job, monkeypatch):
     assert "cannot be killed" in unfinished.reason("one")
 
 
-def test_a_container_that_only_mounts_the_work_folder_is_left_and_logged(job, tmp_path, capsys):
-    created = time.strftime("%Y-%m-%d %H:%M:%S +0000 UTC", time.gmtime())
+def test_a_container_from_before_the_job_stays_although_it_mounts_the_work_folder(job, tmp_path):
+    created = time.strftime("%Y-%m-%d %H:%M:%S +0000 UTC", time.gmtime(time.time() - 60))
     job.docker = process.Outcome(0, json.dumps(["id", "colleagues", created, f"{tmp_path}/_work/a", "", ""]), "")
     job.clean_up()
     assert "rm" not in job.commands
-    assert "Left the container colleagues" in capsys.readouterr().out
 
 
 def test_a_container_that_compose_started_from_the_work_folder_is_the_jobs(tmp_path):

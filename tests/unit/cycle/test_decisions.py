@@ -88,7 +88,7 @@ def test_bad_settings(setting):
         (101, "", "one", True),
         (99, "", "one", False),
         (101, "/w/one/x", "two", False),
-        (101, "/w/one/x", "", False),
+        (101, "/w/one/x", "", True),
         (101, "/w/one2", "", False),
     ],
 )

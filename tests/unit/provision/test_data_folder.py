@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from lab.kernel_readers import reads
 from xpuci import docker_api, docker_storage
 from xpuci.cycle import layout, workspace
 from xpuci.data_folder import move, places, plan, users
@@ -130,10 +131,12 @@ def test_what_a_colleagues_container_runs_from_or_mounts_stays(host, tmp_path):
     assert "the container notebook" in staying(host)
 
 
+@reads("data_folder.users.mount_below")
 def test_a_folder_with_a_mount_in_it_stays(host):
     assert "something is mounted at /" in plan._why_it_stays(Path("/"), host.disk)
 
 
+@reads("data_folder.users.process_in")
 def test_a_folder_that_a_process_stands_in_is_not_copied(host, tmp_path):
     with (
         subprocess.Popen(["cat"], cwd=tmp_path / "ours", stdin=subprocess.PIPE) as user,

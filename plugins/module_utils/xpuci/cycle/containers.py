@@ -37,15 +37,12 @@ class Container:
     project: str = ""
 
     def is_from_job(self, runner: str, work: Path, job_started_at: float) -> bool:
-        """Made during the job, and either labelled as this runner's or started by Compose from its workspace."""
+        """Made during the job, and either labelled as this runner's or, with no label, tied to its workspace."""
         if self.created < int(job_started_at):
             return False
         if self.runner:
             return self.runner == runner
-        return Path(self.project).is_relative_to(work)
-
-    def has_mounted(self, folder: Path) -> bool:
-        return any(Path(mount).is_relative_to(folder) for mount in self.mounts)
+        return any(Path(folder).is_relative_to(work) for folder in (*self.mounts, self.project))
 
 
 def list_all() -> list[Container]:
@@ -66,12 +63,7 @@ def parse(line: str) -> Container:
 
 def remove_from_job(runner: str, work: Path, job_started_at: float, grace: float, log: Callable[[str], None]) -> None:
     """Stop and remove what the job left. One container that is stuck spares no other."""
-    found = []
-    for container in list_all():
-        if container.is_from_job(runner, work, job_started_at):
-            found.append(container)
-        elif container.created >= int(job_started_at) and container.has_mounted(work):
-            log(f"Left the container {container.name}: it mounts the work folder, but may be someone else's.")
+    found = [container for container in list_all() if container.is_from_job(runner, work, job_started_at)]
     if not found:
         return
     _stop_gently(found, grace)
