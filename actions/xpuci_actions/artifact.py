@@ -33,6 +33,13 @@ class Wheel:
     sha256: str
 
 
+@dataclass(frozen=True)
+class _Manifest:
+    commit: str
+    image: str
+    wheels: list[Wheel]
+
+
 def describe(path: Path, python: str) -> Wheel:
     named = _WHEEL_NAME.fullmatch(path.name)
     if not named:
@@ -52,7 +59,7 @@ def describe(path: Path, python: str) -> Wheel:
 
 def seal(folder: Path, commit: str, image: str, wheels: Sequence[Wheel]) -> str:
     """Write the manifest and return the digest."""
-    store.save(folder / MANIFEST, SCHEMA, {"commit": commit, "image": image, "wheels": list(map(asdict, wheels))})
+    store.save(folder / MANIFEST, SCHEMA, asdict(_Manifest(commit, image, list(wheels))))
     return sha256(folder / MANIFEST)
 
 
@@ -61,10 +68,10 @@ def verify(folder: Path, digest: str, commit: str) -> list[Wheel]:
     found = sha256(folder / MANIFEST) if (folder / MANIFEST).is_file() else "missing"
     if found != digest:
         raise _swapped(f"its manifest's SHA-256 is {found}, not {digest}")
-    manifest = store.load(folder / MANIFEST, SCHEMA) or {}
-    if manifest["commit"] != commit:
-        raise XpuciError(f"Wrong commit: the wheels were built from {manifest['commit']}, not {commit}.")
-    wheels = [Wheel(**entry) for entry in manifest["wheels"]]
+    manifest = store.read(folder / MANIFEST, SCHEMA, _Manifest, "Build the wheels again.")
+    if manifest is None or manifest.commit != commit:
+        raise XpuciError(f"Wrong commit: the wheels were built from {manifest and manifest.commit}, not {commit}.")
+    wheels = manifest.wheels
     expected = {wheel.file: wheel.sha256 for wheel in wheels}
     present = {path.name: sha256(path) if path.is_file() else "" for path in (folder / DIST).glob("*")}
     if differing := sorted({name for name, _ in expected.items() ^ present.items()}):

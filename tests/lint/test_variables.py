@@ -21,3 +21,18 @@ def test_the_defaults_equal_the_specs(role):
     defaults = yaml.safe_load(path.read_text()) if path.exists() else {}
     declared = {name: option["default"] for name, option in variables.options(role).items() if "default" in option}
     assert {name: value for name, value in defaults.items() if not name.startswith("_")} == declared
+
+
+def tasks(items):
+    for task in items:
+        yield task
+        yield from tasks([*task.get("block", []), *task.get("rescue", [])])
+
+
+def test_a_task_that_sends_a_secret_turns_pipelining_on_for_itself():
+    """Without it, Ansible writes a module's arguments to the host's disk. Someone else's playbook may not have it."""
+    every = [task for path in ROOT.glob("roles/*/tasks/*.yml") for task in tasks(yaml.safe_load(path.read_text()))]
+    signs = ("'xpuci.runners.runners'", "huggingface_token", "docker_settings", "environments_file")
+    secret = [task for task in every if "block" not in task and any(sign in str(task) for sign in signs)]
+    assert len(secret) > 4
+    assert [task["name"] for task in secret if not task.get("vars", {}).get("ansible_pipelining")] == []

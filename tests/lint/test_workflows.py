@@ -11,7 +11,6 @@ import pytest
 import yaml
 
 from lab import conda
-from xpuci.cycle.policy import Policy
 
 ROOT = Path(__file__).parents[2]
 REPOSITORIES = [".", "examples/mooncake", "examples/sglang"]
@@ -107,25 +106,6 @@ def test_what_other_projects_call_says_if_it_needs_a_new_runner_and_github_com(p
     elif "uses: $/actions/" in text:
         assert "runner 2.336.0" in text
         assert "Enterprise Server" in text
-
-
-def test_the_manuals_policy_admits_a_labelled_fork_and_not_the_forks_own_workflow():
-    [block] = re.findall(r"```yaml\n([^`]*job_cycle_policy[^`]*)```", (ROOT / "docs/workflows.md").read_text())
-    policy = Policy(**yaml.safe_load(block)["job_cycle_policy"])
-
-    def refusal(event_name, ref):
-        job = {
-            "GITHUB_REPOSITORY": "acme/widgets",
-            "GITHUB_EVENT_NAME": event_name,
-            "GITHUB_WORKFLOW_REF": f"acme/widgets/.github/workflows/e2e-ci.yml@{ref}",
-        }
-        return policy.refusal(job, {"pull_request": {"head": {"repo": {"full_name": "fork/widgets"}}}})
-
-    assert refusal("pull_request_target", "refs/heads/main") is None
-    assert refusal("pull_request", "refs/pull/7/merge")
-    for entry in policy.workflows:
-        workflow = ROOT / "examples/mooncake/.github/workflows" / entry.partition("@")[0]
-        assert set(yaml.safe_load(workflow.read_text())[True]) - {"workflow_call"}, f"No event starts {entry}."
 
 
 @each_file

@@ -12,6 +12,9 @@
 
 - name: The runners are installed and registered, and those that the inventory dropped are retired
   xpuci.runners.runners:
+  vars:
+    # In someone else's playbook too. It keeps tokens off the host's disk.
+    ansible_pipelining: true
 
 - name: The runners are online
   block:
@@ -22,6 +25,8 @@
     - name: A runner that GitHub has just turned away is registered again
       xpuci.runners.runners:
       register: _actions_runner_again
+      vars:
+        ansible_pipelining: true
 
     - name: That was the cause
       ansible.builtin.fail:

@@ -21,3 +21,6 @@
     is_used: "{{ lookup('xpuci.runners.wish', 'docker_engine') != 'none' }}"
     settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
+  vars:
+    # In someone else's playbook too. It keeps a copy of the secrets off the host's disk.
+    ansible_pipelining: true

@@ -12,7 +12,6 @@
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _intel_gpu_staged
-  notify: Resume the runners
 
 - name: The kernel is held where Intel's DKMS driver depends on it
   xpuci.runners.kernel_holds:

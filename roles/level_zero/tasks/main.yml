@@ -12,7 +12,6 @@
     drain_timeout: "{{ _xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
   register: _level_zero_staged
-  notify: Resume the runners
 
 # Our playbooks install what all roles have staged in one step, so that it is proven or undone as a whole.
 - name: The driver set is installed

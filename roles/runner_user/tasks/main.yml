@@ -14,6 +14,9 @@
     wish: "{{ lookup('xpuci.runners.wish', 'accounts') }}"
     huggingface_token: "{{ runner_user_huggingface_token }}"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
+  vars:
+    # In someone else's playbook too. It keeps a copy of the token off the host's disk.
+    ansible_pipelining: true
 
 - name: Jobs have sudo only on request
   xpuci.runners.files:

@@ -15,7 +15,9 @@
         secret: "{{ lookup('xpuci.runners.wish', 'environments_file') | string }}"
         mode: "0600"
     drain_timeout: "{{ _xpuci_drain_timeout }}"
-  notify: Resume the runners
+  vars:
+    # In someone else's playbook too. It keeps a copy of the secrets off the host's disk.
+    ansible_pipelining: true
 
 - name: A copy of that record is kept, so that damage to one file hides no lost card
   xpuci.runners.files:

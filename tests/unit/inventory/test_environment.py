@@ -55,6 +55,7 @@ def test_a_value_that_fails_jobs_is_refused(name, value, message):
         ("LD_LIBRARY_PATH", "$ORIGIN/../lib:/opt/${LIB}"),
         ("BACKUP_DIR", "/data/old~"),
         ("HOME", "/data/home"),
+        ("HF_HOME", "~/models"),
     ],
 )
 def test_a_value_that_works_is_accepted(name, value):

@@ -68,6 +68,9 @@ def _complaint(name: str, value: str, in_front: Sequence[str]) -> str | None:
 
 def _awaits_a_shell(name: str, value: str) -> bool:
     """Elsewhere a `$` or a `~` may well be meant, as in a password."""
+    if name == "HF_HOME":
+        # Hugging Face's libraries expand that themselves.
+        value = value.removeprefix("~/")
     if name.startswith("LD_"):
         value = _EXPANDED_BY_THE_LOADER.sub("", value)
     if _HOLDS_PATHS.fullmatch(name.upper()) and _EXPANSION.search(value):

@@ -88,10 +88,14 @@ def look() -> Engine:
     # Asking an engine that is stopped would start it, through its socket.
     if unit["ActiveState"] not in ("active", "reloading"):
         return Engine()
-    arguments = Path(f"/proc/{unit['MainPID']}/cmdline").read_bytes().decode(errors="replace").split("\0")[1:-1]
+    arguments = arguments_of(int(unit["MainPID"]))
     live_restore, swarm = json.loads(_ask("info", "--format", _INFO))
     in_swarm = swarm not in ("", "inactive")
-    return Engine(True, unit["InvocationID"], tuple(arguments), live_restore, in_swarm, _foreign_containers())
+    return Engine(True, unit["InvocationID"], arguments, live_restore, in_swarm, _foreign_containers())
+
+
+def arguments_of(pid: int) -> tuple[str, ...]:
+    return tuple(Path(f"/proc/{pid}/cmdline").read_bytes().decode(errors="replace").split("\0")[1:-1])
 
 
 def reload(live_restore: bool) -> None:
