@@ -99,8 +99,11 @@ def test_an_upgrade_of_our_own_set_needs_no_consent_and_disturbs_no_more(lab, ho
 
 
 def test_no_damaged_file_of_this_well_used_host_ends_in_a_traceback_or_is_written_over(host):
-    host.run("xpuci drain --owner repairs")
+    # A supervisor that runs renews its metrics, which are only derived from the other files.
+    host.run("xpuci drain --owner repairs && systemctl stop xpuci-runner@bmg-01")
     result = json.loads(host.run("python3 -", stdin=(GUEST / "damage.py").read_bytes(), timeout=800).stdout)
+    host.run("systemctl start xpuci-runner@bmg-01 && xpuci resume --owner repairs")
+    host.wait_for_state("listening")
     assert {"drains.json", "previous.json", "bmg-01.json"} <= {name.split("/")[-1] for name in result["files"]}
     assert result["faults"] == []
 
