@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.kernel_readers import reads
-from xpuci import docker_api, docker_storage
+from xpuci import docker_api, docker_clients, docker_storage
 from xpuci.cycle import layout, workspace
 from xpuci.data_folder import move, places, plan, users
 from xpuci.errors import UsageError, XpuciError
@@ -178,3 +178,11 @@ def test_a_missing_disk_stops_the_play_the_runner_and_the_removal(host, tmp_path
     assert "not mounted" in move.give_back(check_mode=False).left[0]
     with pytest.raises(XpuciError, match="not mounted"):
         workspace.reclaim(tmp_path / "runners/one", os.getuid(), os.getgid())
+
+
+@pytest.mark.usefixtures("host")
+def test_docker_is_not_stopped_for_a_move_under_someones_build(monkeypatch):
+    monkeypatch.setattr(docker_clients, "at_work", lambda: ("docker build (pid 7)",))
+    monkeypatch.setattr(move, "systemctl", lambda *_: pytest.fail("It stopped Docker."))
+    with pytest.raises(XpuciError, match="would cut off docker build"), move._engine_stopped([places.DOCKER]):
+        pass

@@ -1,18 +1,20 @@
 """A real daemon.json under an engine that only notes what is asked of it. The lab tries the real engine."""
 
 import json
+import math
 from dataclasses import dataclass, field, replace
 
 import pytest
 
 from xpuci import ownership, packages
 from xpuci.errors import XpuciError
-from xpuci.provision import daemon_file, docker, docker_engine, docker_setup
+from xpuci.provision import daemon_file, docker, docker_engine, docker_setup, package_claims
 from xpuci.provision.docker_engine import Container, Engine
 
 PROXY = {"proxies": {"http-proxy": "http://me:hunter2@proxy.example"}}
 CLAIM_START = docker_engine.claim_start
 THEIRS = (Container("training"),)
+LONG_AGO = 1.0
 
 
 @dataclass
@@ -46,7 +48,8 @@ def path(tmp_path, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def host(monkeypatch):
-    host = Docker(Engine(is_running=True, invocation="0"))
+    host = Docker(Engine(is_running=True, invocation="0", started_at=math.inf))
+    monkeypatch.setattr(package_claims, "recorded_sets", list)
     monkeypatch.setattr(docker_engine, "look", lambda: host.engine)
     monkeypatch.setattr(docker_engine, "reload", host.reload)
     monkeypatch.setattr(docker_engine, "restart", host.restart)
@@ -284,3 +287,115 @@ def test_an_engine_is_started_and_enabled_only_as_far_as_needed(monkeypatch, tru
     docker_engine.keep_available(check_mode=False)
     assert asked == commands
     assert docker_engine.UNITS.read().keys() == claims
+
+
+def test_a_default_waits_for_someones_build_or_pull(host):
+    host.use(commands=("docker pull (pid 7)",))
+    assert "cut off docker pull (pid 7)" in configure().warnings[0]
+    assert host.restarts == 0
+
+
+def test_dockers_packages_wait_for_someones_build_or_pull(host):
+    host.use(commands=("docker build (pid 7)",))
+    with pytest.raises(XpuciError, match=r"would restart Docker under docker build \(pid 7\)"):
+        docker.require_harmless({"docker-ce": "29"}, installed("docker-ce"))
+
+
+def inspected(status="running", labels=None, policy="no", exit_code=0, restarts=0, most_restarts=0):
+    restart_policy = {"Name": policy, "MaximumRetryCount": most_restarts}
+    return json.dumps(["/theirs", labels, False, None, status, exit_code, restart_policy, restarts])
+
+
+@pytest.mark.parametrize(
+    ("facts", "found"),
+    [
+        ({}, Container("theirs")),
+        ({"status": "paused"}, Container("theirs")),
+        ({"labels": {"xpuci.runner": "one"}}, None),
+        # An image that a job committed passes this on.
+        ({"labels": {"xpuci.runner": ""}}, Container("theirs")),
+        ({"status": "created", "policy": "always"}, None),
+        ({"status": "exited", "policy": "always"}, Container("theirs", is_stopped=True)),
+        ({"status": "exited", "policy": "unless-stopped", "exit_code": 137}, None),
+        ({"status": "exited", "policy": "on-failure"}, None),
+        ({"status": "exited", "policy": "on-failure", "exit_code": 137}, Container("theirs", is_stopped=True)),
+        ({"status": "exited", "policy": "on-failure", "exit_code": 1, "restarts": 3, "most_restarts": 3}, None),
+    ],
+)
+def test_a_container_counts_if_it_is_no_jobs_and_a_restart_would_stop_or_start_it(facts, found):
+    assert docker_engine.foreign_container(inspected(**facts)) == found
+
+
+def test_a_default_waits_while_a_restart_would_start_a_container_that_someone_stopped(host):
+    host.use(foreign=(Container("training", is_stopped=True),))
+    assert "would start the stopped container training" in configure().warnings[0]
+    assert host.restarts == 0
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"), [('{"data-root": "/big"}', {}), ("{}", {"root": "/big"}), ('{"bip": "10.0.0.1/24"}', {})]
+)
+def test_defaults_wait_for_as_long_as_docker_has_not_loaded_someones_edit(path, host, text, facts):
+    host.use(started_at=LONG_AGO, **facts)
+    path.write_text(text)
+    configure()
+    assert "has been edited since Docker started" in configure().warnings[0]
+    assert host.restarts == 0
+
+
+def test_removal_does_not_load_someones_edit_either(path, host):
+    configure()
+    host.use(started_at=LONG_AGO)
+    path.write_text(json.dumps(settings() | {"data-root": "/big"}))
+    docker_setup.give_back(check_mode=False)
+    assert host.restarts == 1
+
+
+def test_a_wish_that_would_load_someones_edit_under_containers_is_refused(path, host):
+    host.use(started_at=LONG_AGO, foreign=THEIRS, live_restore=True)
+    path.write_text('{"data-root": "/big", "live-restore": true}')
+    with pytest.raises(XpuciError, match="has been edited since Docker started"):
+        configure(PROXY)
+
+
+@pytest.mark.parametrize(("text", "explicit"), [('{"debug": true}', {}), ('{"bip": "10.0.0.1/24"}', PROXY)])
+def test_a_free_engine_restarts_if_the_edit_is_harmless_or_the_inventory_asks_for_it(path, host, text, explicit):
+    host.use(started_at=LONG_AGO)
+    path.write_text(text)
+    configure(explicit)
+    assert host.restarts == 1
+
+
+def test_xpucis_own_write_is_no_edit(path, host):
+    path.write_text('{"data-root": "/big", "live-restore": false}')
+    host.use(foreign=THEIRS)
+    configure()
+    host.use(foreign=(), started_at=LONG_AGO)
+    configure()
+    assert host.restarts == 1
+
+
+def test_a_run_that_is_cut_short_before_the_restart_still_owes_it(host, monkeypatch):
+    def interrupt():
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as cut_short, pytest.raises(KeyboardInterrupt):
+        cut_short.setattr(docker_engine, "restart", interrupt)
+        configure()
+    configure()
+    assert host.restarts == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "builder"),
+    [
+        (None, "{}", {"gc": {"enabled": True}}),
+        (None, '{"builder": {"gc": {"enabled": false}}}', {"gc": {"enabled": False}}),
+        ("20.10", "{}", None),
+    ],
+)
+def test_only_an_engine_that_xpuci_added_gets_a_bound_on_its_build_cache(path, before, text, builder):
+    package_claims.INSTALLED.claim({"docker.io": ownership.Claim("26.1", before)})
+    path.write_text(text)
+    configure()
+    assert settings().get("builder") == builder

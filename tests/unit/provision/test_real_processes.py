@@ -1,11 +1,15 @@
 """What provisioning reads from /proc, on this machine's own processes."""
 
+import contextlib
+import shutil
 import subprocess
 
 import pytest
 
 from lab.kernel_readers import reads
-from xpuci.provision import docker_engine, retirement
+from xpuci import docker_clients
+from xpuci.cycle import processes
+from xpuci.provision import retirement
 
 
 @pytest.fixture
@@ -17,9 +21,33 @@ def child():
         yield it
 
 
-@reads("provision.docker_engine.arguments_of")
+@reads("docker_clients.arguments_of")
 def test_a_programs_arguments_are_read_as_they_were_given(child):
-    assert docker_engine.arguments_of(child.pid) == tuple(child.args[1:])
+    assert docker_clients.arguments_of(child.pid) == tuple(child.args[1:])
+
+
+@contextlib.contextmanager
+def docker(folder, *words):
+    """A shell under the client's name, which waits."""
+    (folder / "docker").symlink_to(shutil.which("sh"))
+    argv = [folder / "docker", "-c", "echo; read line", *words]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as it:
+        it.stdout.readline()
+        yield it
+
+
+def test_a_build_is_found_and_named_without_its_arguments(tmp_path, monkeypatch):
+    # These tests may themselves run in a job.
+    monkeypatch.setattr(processes, "control_group", lambda pid: "0::/user.slice/session-4.scope")
+    with docker(tmp_path, "buildx", "build", "--build-arg", "TOKEN=hunter2", ".") as client:
+        assert f"docker build (pid {client.pid})" in docker_clients.at_work()
+
+
+@pytest.mark.parametrize(("verb", "unit"), [("ps", "session-4.scope"), ("pull", "xpuci-runner@one.service")])
+def test_neither_a_question_nor_a_jobs_command_counts_as_someones_work(tmp_path, monkeypatch, verb, unit):
+    monkeypatch.setattr(processes, "control_group", lambda pid: f"0::/a.slice/{unit}")
+    with docker(tmp_path, verb) as client:
+        assert f"(pid {client.pid})" not in str(docker_clients.at_work())
 
 
 @reads("provision.retirement._control_groups")

@@ -6,7 +6,7 @@ import secrets
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from .. import process, store
+from .. import docker_clients, process, store
 from ..cycle import locks, tree
 from ..cycle.service import systemctl
 from ..errors import XpuciError
@@ -96,6 +96,8 @@ def _engine_stopped(its_places: list[Path]) -> Iterator[None]:
         return
     if users.any_container_runs():
         raise XpuciError(f"{its_places[0]} was not moved, because a container runs. Stop it, and run again.")
+    if commands := docker_clients.at_work():
+        raise XpuciError(f"{its_places[0]} was not moved, because that would cut off {commands[0]}. Run again later.")
     stopped = list(dict.fromkeys([*_ENGINE_UNITS, *(places.ENGINE[place] for place in its_places)]))
     systemctl("stop", *stopped)
     try:

@@ -12,7 +12,7 @@ from .. import docker_api, docker_storage, process
 from ..cycle import workspace
 from ..errors import CannotTellError
 from ..ownership import Ledger
-from ..provision import account_claims, package_claims, sources
+from ..provision import account_claims, docker_engine, package_claims, sources
 from ..runner import layout as runner_layout
 from ..upgrade import records
 from . import places, users
@@ -154,7 +154,7 @@ def _own_engine(staying: list[str]) -> list[Path]:
         return []
     # Release 0.1.0 kept no record of packages, and wrote this source only to install Docker from it.
     from_our_source = sources.source_file("docker").exists()
-    if not (from_our_source or any(map(package_claims.was_added, ("docker-ce", "docker.io")))):
+    if not (from_our_source or docker_engine.is_own()):
         staying.append("Docker's images stay where they are: xpuci did not install this engine.")
         return []
     try:

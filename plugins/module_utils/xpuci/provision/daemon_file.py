@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 from pathlib import Path
@@ -36,6 +37,14 @@ def parse(text: str) -> Any:
 
 def spell(settings: Settings) -> str:
     return json.dumps(settings, indent=2) + "\n"
+
+
+def digest(text: str | None) -> str:
+    return hashlib.sha256((text or "").encode()).hexdigest()
+
+
+def has_changed_since(moment: float) -> bool:
+    return PATH.exists() and PATH.stat().st_ctime > moment
 
 
 def mode() -> int:

@@ -6,13 +6,14 @@ import json
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
-from pathlib import Path
 
-from .. import process
+from .. import docker_clients, process
+from ..cycle import processes
 from ..cycle.containers import LABEL
 from ..cycle.service import systemctl
 from ..errors import XpuciError
 from ..ownership import Claim, Handback, Ledger
+from . import package_claims
 from .docker_settings import LIVE_RESTORE, Key, name_of
 
 SERVICE, SOCKET = "docker.service", "docker.socket"
@@ -26,9 +27,13 @@ RELOADED = {
 }
 # Live restore holds only while storage and networks stay as they are. These are known to touch neither.
 _HARMLESS = {*RELOADED, "log-driver", "log-opts", "proxies", "default-ulimits", "dns", "dns-search", "dns-opts"}
-_CDI = ("features", "cdi")
-_INFO = "[{{json .LiveRestoreEnabled}},{{json .Swarm.LocalNodeState}}]"
-_CONTAINER = "[{{json .Name}},{{json .Config.Labels}},{{json .Config.AttachStdout}},{{json .ExecIDs}}]"
+_HARMLESS_VALUES = {("features", "cdi"), ("builder", "gc", "enabled")}
+USUAL_ROOT = "/var/lib/docker"
+_INFO = "[{{json .LiveRestoreEnabled}},{{json .Swarm.LocalNodeState}},{{json .DockerRootDir}}]"
+_CONTAINER = (
+    "[{{json .Name}},{{json .Config.Labels}},{{json .Config.AttachStdout}},{{json .ExecIDs}},{{json .State.Status}},"
+    "{{json .State.ExitCode}},{{json .HostConfig.RestartPolicy}},{{json .RestartCount}}]"
+)
 _RELOAD_SECONDS = 30
 _NAMED = 5
 
@@ -38,6 +43,8 @@ class Container:
     name: str
     # Someone runs it in the foreground or has a command running in it. Even live restore cuts them off.
     has_client: bool = False
+    # Its restart policy starts it again with the engine, even if someone stopped it by hand.
+    is_stopped: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,8 +55,12 @@ class Engine:
     arguments: tuple[str, ...] = ()
     live_restore: bool = False
     in_swarm: bool = False
-    # The running containers that no job of xpuci's started.
+    # The containers that no job of xpuci's made, and that run or would start with the engine.
     foreign: tuple[Container, ...] = ()
+    # Other people's builds, pulls and the like.
+    commands: tuple[str, ...] = ()
+    started_at: float = 0
+    root: str = USUAL_ROOT
 
     @property
     def flags(self) -> set[str]:
@@ -57,29 +68,37 @@ class Engine:
 
     @property
     def is_shared(self) -> bool:
-        return bool(self.foreign) or self.in_swarm
+        return bool(self.foreign or self.commands) or self.in_swarm
 
     def users(self) -> str:
         names = [container.name for container in self.foreign]
         more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
-        return (
-            f"containers that are not xpuci's ({', '.join(names[:_NAMED])}{more})" if names else "the work of its swarm"
-        )
+        if names:
+            return f"containers that are not xpuci's ({', '.join(names[:_NAMED])}{more})"
+        return self.commands[0] if self.commands else "the work of its swarm"
 
     def obstacle(self, changed: Collection[Key], live_restore: bool) -> str | None:
         """Why a restart would harm someone. `live_restore` says whether the engine has it with the new settings."""
-        if not self.is_shared:
-            return None
+        if stopped := [container.name for container in self.foreign if container.is_stopped]:
+            return f"a restart would start the stopped container {stopped[0]}, through its restart policy"
         harm = f"a restart would stop {self.users()}"
         if self.in_swarm:
             return f"{harm}, as a swarm node has no live-restore"
-        if not live_restore:
+        if self.foreign and not live_restore:
             return f"{harm}, as live-restore is off"
-        if risky := sorted(key for key in changed if key[0] not in _HARMLESS and key != _CDI):
+        if self.foreign and (risky := sorted(filter(is_risky, changed))):
             return f"{harm}, as live-restore may not outlast a change of {name_of(risky[0])}"
         if attended := [container.name for container in self.foreign if container.has_client]:
             return f"a restart would cut off whoever is attached to the container {attended[0]}"
-        return None
+        return f"a restart would cut off {self.commands[0]}" if self.commands else None
+
+
+def is_risky(key: Key) -> bool:
+    return key[0] not in _HARMLESS and key not in _HARMLESS_VALUES
+
+
+def is_own() -> bool:
+    return any(map(package_claims.was_added, ("docker-ce", "docker.io")))
 
 
 def look() -> Engine:
@@ -88,14 +107,19 @@ def look() -> Engine:
     # Asking an engine that is stopped would start it, through its socket.
     if unit["ActiveState"] not in ("active", "reloading"):
         return Engine()
-    arguments = arguments_of(int(unit["MainPID"]))
-    live_restore, swarm = json.loads(_ask("info", "--format", _INFO))
-    in_swarm = swarm not in ("", "inactive")
-    return Engine(True, unit["InvocationID"], arguments, live_restore, in_swarm, _foreign_containers())
-
-
-def arguments_of(pid: int) -> tuple[str, ...]:
-    return tuple(Path(f"/proc/{pid}/cmdline").read_bytes().decode(errors="replace").split("\0")[1:-1])
+    pid = int(unit["MainPID"])
+    live_restore, swarm, root = json.loads(_ask("info", "--format", _INFO))
+    return Engine(
+        is_running=True,
+        invocation=unit["InvocationID"],
+        arguments=docker_clients.arguments_of(pid),
+        live_restore=live_restore,
+        in_swarm=swarm not in ("", "inactive"),
+        foreign=_foreign_containers(),
+        commands=docker_clients.at_work(),
+        started_at=processes.started_at(pid),
+        root=root,
+    )
 
 
 def reload(live_restore: bool) -> None:
@@ -183,17 +207,27 @@ def _no_answer(outcome: process.Outcome) -> XpuciError:
 
 
 def _foreign_containers() -> tuple[Container, ...]:
-    if not (identities := _ask("ps", "--quiet").split()):
+    if not (identities := _ask("ps", "--all", "--quiet").split()):
         return ()
     outcome = _docker("container", "inspect", "--format", _CONTAINER, *identities)
     # A container may have gone in between.
     if not outcome.ok and "No such container" not in outcome.stderr:
         raise _no_answer(outcome)
-    found = []
-    for line in filter(None, outcome.stdout.split("\n")):
-        name, labels, is_attached, commands = json.loads(line)
-        if LABEL not in (labels or {}):
-            # Compose marks its containers as attached even when it runs them in the background.
-            in_foreground = is_attached and "com.docker.compose.project" not in (labels or {})
-            found.append(Container(name.lstrip("/"), has_client=in_foreground or bool(commands)))
-    return tuple(found)
+    return tuple(filter(None, map(foreign_container, filter(None, outcome.stdout.split("\n")))))
+
+
+def foreign_container(line: str) -> Container | None:
+    """None for a job's, and for one that a restart leaves as it is."""
+    name, labels, is_attached, commands, status, exit_code, policy, restarts = json.loads(line)
+    name, labels = name.lstrip("/"), labels or {}
+    # An image that a job committed passes the label on, with no value.
+    if labels.get(LABEL):
+        return None
+    if status in ("running", "paused", "restarting"):
+        # Compose marks its containers as attached even when it runs them in the background.
+        in_foreground = is_attached and "com.docker.compose.project" not in labels
+        return Container(name, has_client=in_foreground or bool(commands))
+    # See ShouldRestart in Docker's restartmanager.go.
+    has_tries_left = policy["MaximumRetryCount"] == 0 or restarts < policy["MaximumRetryCount"]
+    would_start = policy["Name"] == "always" or (policy["Name"] == "on-failure" and exit_code and has_tries_left)
+    return Container(name, is_stopped=True) if status == "exited" and would_start else None

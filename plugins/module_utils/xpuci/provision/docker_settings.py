@@ -26,7 +26,7 @@ _SECRET_KEY = re.compile("token|passw|secret|credential", re.IGNORECASE)
 _SHORTEST_SECRET = 4
 
 
-def defaults(chosen: Settings, flags: Collection[str], in_swarm: bool) -> Settings:
+def defaults(chosen: Settings, flags: Collection[str], in_swarm: bool, is_own_engine: bool = False) -> Settings:
     """`flags` are on dockerd's command line. It does not start if the file has the same setting."""
     found: Settings = {}
     if "--feature" not in flags:
@@ -35,6 +35,9 @@ def defaults(chosen: Settings, flags: Collection[str], in_swarm: bool) -> Settin
         found["log-opts"] = dict(_ROTATION)
     if "--live-restore" not in flags and not in_swarm:
         found[LIVE_RESTORE] = True
+    if is_own_engine:
+        # Docker's own default from 28.2 on. Before that, the cache of the jobs' builds grows until the disk is full.
+        found["builder"] = {"gc": {"enabled": True}}
     return found
 
 

@@ -15,12 +15,11 @@ from ..ownership import Claim, Handback, Ledger
 from . import daemon_file, docker_engine, docker_settings
 from .daemon_file import PATH
 from .docker_engine import Engine
-from .docker_settings import LIVE_RESTORE, Key, Settings, differing, flatten, name_of, overlay
+from .docker_plan import FILE, Plan, has_unloaded_edit
+from .docker_settings import LIVE_RESTORE, Settings, differing, flatten, name_of, overlay
 
 # Each value that xpuci set, as docker_settings.claims names it.
 VALUES = Ledger("docker-settings")
-# The file's "text" and "mode" as xpuci found them, and the old values that the engine keeps until its "restart".
-FILE = Ledger("docker-file")
 
 
 @dataclass
@@ -30,53 +29,6 @@ class Result:
     before: str = ""
     after: str = ""
     warnings: list[str] = field(default_factory=list)
-
-
-@dataclass(frozen=True)
-class _Plan:
-    engine: Engine
-    # None if there is no file.
-    text: str | None
-    current: Settings
-    # The settings as they would be without xpuci.
-    theirs: Settings
-    wanted: Settings
-
-    @property
-    def changed(self) -> set[Key]:
-        return differing(self.current, self.wanted)
-
-    @property
-    def live_restore(self) -> bool:
-        by_flag = "--live-restore" in self.engine.flags and self.engine.live_restore
-        return by_flag or self.wanted.get(LIVE_RESTORE) is True
-
-    @property
-    def running(self) -> dict[Key, str | None]:
-        """The values that the engine works with. They are the file's, unless a restart is still owed."""
-        owed = FILE.read().get("restart")
-        kept = json.loads(owed.value).get(self.engine.invocation, []) if owed else []
-        return {**flatten(self.current), **{tuple(key): value for key, value in kept}}
-
-    @property
-    def need_restart(self) -> set[Key]:
-        running, wanted = self.running, flatten(self.wanted)
-        reloaded = {key for key in wanted if key[0] in docker_engine.RELOADED} | {(LIVE_RESTORE,)}
-        return {key for key in {*running, *wanted} - reloaded if running.get(key) != wanted.get(key)}
-
-    @property
-    def obstacle(self) -> str | None:
-        return self.engine.obstacle(self.need_restart, self.live_restore)
-
-    @property
-    def is_due(self) -> bool:
-        return bool(self.changed or (self.need_restart and not self.obstacle))
-
-    def waiting(self) -> list[str]:
-        if not (self.need_restart and self.obstacle):
-            return []
-        names = ", ".join(sorted(map(name_of, self.need_restart)))
-        return [f"Docker was not restarted: {self.obstacle}. The change of {names} takes effect when it next starts."]
 
 
 def configure(explicit: Settings, quiesce: Callable[[], None], check_mode: bool) -> Result:
@@ -104,7 +56,7 @@ def give_back(check_mode: bool) -> Handback:
     except XpuciError as error:
         return Handback(left=[f"Docker's settings stay as they are. {error}"])
     theirs = docker_settings.without(current, claimed)
-    plan = _Plan(engine, text, current, theirs, theirs)
+    plan = Plan(engine, text, current, theirs, theirs, has_unloaded_edit(engine, text, theirs))
     handback = Handback(left=plan.waiting() + _unproven(claimed))
     values = flatten(current)
     for name, claim in sorted(claimed.items()):
@@ -122,7 +74,7 @@ def give_back(check_mode: bool) -> Handback:
     return handback + docker_engine.give_back(engine, check_mode)
 
 
-def _decide(explicit: Settings) -> _Plan:
+def _decide(explicit: Settings) -> Plan:
     text, current = daemon_file.read()
     engine, theirs = docker_engine.look(), docker_settings.without(current, VALUES.read())
     chosen = overlay(theirs, explicit)
@@ -132,17 +84,18 @@ def _decide(explicit: Settings) -> _Plan:
                 f"Docker runs with another --config-file than {PATH}. Put the settings there yourself, and remove "
                 "docker_daemon_options and docker_live_restore."
             )
-        return _Plan(engine, text, current, current, current)
-    defaults = docker_settings.defaults(chosen, engine.flags, engine.in_swarm)
+        return Plan(engine, text, current, current, current)
+    defaults = docker_settings.defaults(chosen, engine.flags, engine.in_swarm, docker_engine.is_own())
     # The outer overlay keeps the admin's keys in their order.
-    plan = _Plan(engine, text, current, theirs, overlay(chosen, overlay(defaults, chosen)))
+    wanted = overlay(chosen, overlay(defaults, chosen))
+    is_edited = has_unloaded_edit(engine, text, theirs)
+    plan = Plan(engine, text, current, theirs, wanted, is_edited, frozenset(flatten(explicit)))
     if plan.changed:
         _validate(plan)
-    asked = sorted(plan.changed & plan.need_restart & flatten(explicit).keys())
-    if asked and plan.obstacle:
+    if plan.asked and plan.obstacle:
         raise XpuciError(
-            f"docker_daemon_options changes {', '.join(map(name_of, asked))}, which needs a restart of Docker, and "
-            f"{plan.obstacle}. {PATH} was left as it is. Run again once Docker is free, or drop the change."
+            f"docker_daemon_options changes {', '.join(map(name_of, plan.asked))}, which needs a restart of Docker, "
+            f"and {plan.obstacle}. {PATH} was left as it is. Run again once Docker is free, or drop the change."
         )
     return plan
 
@@ -152,7 +105,7 @@ def _reads_another_file(engine: Engine) -> bool:
     return "--config-file" in engine.flags and not named
 
 
-def _validate(plan: _Plan) -> None:
+def _validate(plan: Plan) -> None:
     if plan.engine.in_swarm and plan.live_restore:
         raise XpuciError(
             f"Docker is a swarm node, which cannot start with live-restore. {PATH} was left as it is. "
@@ -173,22 +126,27 @@ def _validate(plan: _Plan) -> None:
         )
 
 
-def _change(plan: _Plan, is_secret: bool) -> None:
+def _change(plan: Plan, is_secret: bool) -> None:
     earlier, claims = VALUES.read(), docker_settings.claims(plan.theirs, plan.wanted)
-    mode = daemon_file.mode()
-    FILE.claim({"text": Claim(before=plan.text)})
+    mode, text = daemon_file.mode(), daemon_file.spell(plan.wanted) if plan.changed else plan.text
+    _claim_text(plan, text)
     if is_secret and mode != daemon_file.PRIVATE:
         FILE.claim({"mode": Claim(before=f"{mode:o}")})
     # A dropped value stays on record until it is out of the file.
     _record(earlier | claims)
     try:
-        _apply(plan, daemon_file.spell(plan.wanted) if plan.changed else plan.text, start=True, is_secret=is_secret)
+        _apply(plan, text, start=True, is_secret=is_secret)
     except XpuciError:
         _record(earlier)
+        _claim_text(plan, plan.text)
         if plan.text is not None:
             daemon_file.PATH.chmod(mode)
         raise
     _record(claims)
+
+
+def _claim_text(plan: Plan, text: str | None) -> None:
+    FILE.claim({"text": Claim("" if plan.has_unloaded_edit else daemon_file.digest(text), plan.text)})
 
 
 def _record(claims: Mapping[str, Claim]) -> None:
@@ -199,16 +157,22 @@ def _record(claims: Mapping[str, Claim]) -> None:
     VALUES.claim(claims)
 
 
-def _apply(plan: _Plan, text: str | None, start: bool, is_secret: bool = False) -> None:
+def _apply(plan: Plan, text: str | None, start: bool, is_secret: bool = False) -> None:
     """Write the file, and bring the engine into line with it as far as that harms nobody."""
     engine, keys = plan.engine, plan.need_restart
-    restarts = (engine.is_running or start) and (not engine.is_shared or (bool(keys) and not plan.obstacle))
+    restarts = (engine.is_running or start) and (bool(keys) or not engine.is_shared) and not plan.obstacle
+    # Otherwise a restart alone brings the settings in.
+    reloads = engine.is_shared or (engine.is_running and not restarts)
+    if keys and engine.is_running:
+        # First, so that a run that is cut short still owes the restart.
+        running = [(key, plan.running.get(key)) for key in sorted(keys)]
+        FILE.claim({"restart": Claim(json.dumps({engine.invocation: running}))})
     has_restarted = False
     try:
-        if engine.is_shared and engine.live_restore and not plan.live_restore:
+        if reloads and engine.live_restore and not plan.live_restore:
             _switch_live_restore_off(plan.wanted, is_secret)
         daemon_file.write(text, is_secret)
-        if engine.is_shared and text is not None:
+        if reloads and text is not None:
             # This also switches live-restore on ahead of the restart.
             docker_engine.reload(plan.live_restore)
         if restarts:
@@ -218,10 +182,7 @@ def _apply(plan: _Plan, text: str | None, start: bool, is_secret: bool = False) 
         _undo(plan, has_restarted)
         said = docker_settings.hide(str(error), plan.current, plan.wanted)
         raise XpuciError(f"The new settings failed, so {PATH} has the old ones again. {said}") from None
-    if keys and engine.is_running and not restarts:
-        running = [(key, plan.running.get(key)) for key in sorted(keys)]
-        FILE.claim({"restart": Claim(json.dumps({engine.invocation: running}))})
-    else:
+    if restarts or not (keys and engine.is_running):
         FILE.release(["restart"])
 
 
@@ -231,7 +192,7 @@ def _switch_live_restore_off(settings: Settings, is_secret: bool = False) -> Non
     docker_engine.reload(live_restore=False)
 
 
-def _undo(plan: _Plan, has_restarted: bool) -> None:
+def _undo(plan: Plan, has_restarted: bool) -> None:
     # An engine that starts without live-restore stops the containers that outlasted the restart.
     bridges = has_restarted and plan.engine.is_shared and not plan.engine.live_restore
     daemon_file.write(daemon_file.spell(plan.current | {LIVE_RESTORE: True}) if bridges else plan.text)
