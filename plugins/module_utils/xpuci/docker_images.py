@@ -162,6 +162,9 @@ def remove(image: Image) -> None:
     """Never by force, so the engine refuses if someone has begun to use the image meanwhile."""
     began = _BEGINNINGS.read().get(image.id)
     its_cache = build_cache.shared_since(int(began.value)) if began else set()
+    # Removing the images before it can take minutes, and a name may be that of someone's new build by now.
+    if [set(now.names) for now in list_all() if now.id == image.id] != [set(image.names)]:
+        raise docker_api.RefusedError("someone has just changed its names, or removed it")
     for name in image.names or (image.id,):
         # Without `noprune` the engine also deletes nameless parents, whoever made them.
         docker_api.change("DELETE", f"/images/{_in_url(name)}?noprune=1")

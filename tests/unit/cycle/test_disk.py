@@ -290,6 +290,14 @@ def test_an_image_that_cannot_be_removed_is_logged_and_spares_no_other(host):
     assert not host.engine.has("b")
 
 
+def test_an_image_that_someone_builds_under_our_name_during_the_pruning_stays(host):
+    job_brings(host, "a", "first:1")
+    job_brings(host, "b", "app:1")
+    host.rest = FULL
+    disk.make_room(host.runner, lambda line: "first:1" in line and host.engine.add("never pushed", "app:1"))
+    assert host.engine.has("never pushed")
+
+
 def test_pruning_takes_the_oldest_image_and_stops_when_there_is_room(host, monkeypatch):
     job_brings(host, "old", "old:1")
     job_brings(host, "new", "new:1")
