@@ -178,7 +178,7 @@ def main() -> int:
     head, verb, rest = words[:position], "".join(words[position : position + 1]), words[position + 1 :]
     docker = Docker(program, head, f"{_RUNNERS}/{runner}/{_NOTES}")
     can_note = bool(runner) and os.access(f"{_RUNNERS}/{runner}", os.W_OK)
-    if verb in ("run", "create") and "buildx" not in head:
+    if verb in ("run", "create") and {"buildx", "builder"}.isdisjoint(head):
         if can_note and "network" not in head:
             docker.pull_for(rest)
         words = [*head, verb, "--label", f"xpuci.runner={runner}", *(_with_own_device(it, runner) for it in rest)]

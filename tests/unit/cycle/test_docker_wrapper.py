@@ -43,6 +43,7 @@ def docker(tmp_path):
         ("volume|create|run", "volume|create|run"),
         ("--host", "--host"),
         ("buildx|create|--use", "buildx|create|--use"),
+        ("builder|create|--use", "builder|create|--use"),
         ("build|-t|name|.", "build|-t|name|."),
         ("commit|box", 'commit|--change|LABEL xpuci.runner=""|box'),
     ],
