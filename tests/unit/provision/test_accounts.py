@@ -83,6 +83,14 @@ def test_a_new_render_group_gets_the_profiles_id_if_that_is_free(host, gid, expe
     assert host.commands == [f"groupadd {expected}"]
 
 
+def test_a_renumbering_that_was_cut_short_still_keeps_the_members_in_the_old_id(host):
+    host.add_group("render", 109, "colleague")
+    render_group.IDS.claim({"render": Claim("992", "109")})
+    host.add_group(render_group.KEEPER, 109)
+    accounts.plan(Wish([], ["render"], render_gid=992)).carry_out()
+    assert f"gpasswd --members colleague {render_group.KEEPER}" in host.commands
+
+
 def test_an_explicit_id_that_is_taken_is_a_warning():
     changes = accounts.plan(Wish([], ["render"], render_gid=3000))
     assert changes.actions == []

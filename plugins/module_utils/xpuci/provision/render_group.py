@@ -40,6 +40,8 @@ def renumber(changes: Changes, gid: int) -> None:
         raise XpuciError(f"render keeps its id, because the group {KEEPER} is in the way. Rename or delete that.")
     if keeper is None:
         actions.append(command("groupadd", "--non-unique", "--gid", str(group.gr_gid), KEEPER))
+    # A run that was cut short may have left it without its members.
+    if keeper is None or keeper.gr_gid == group.gr_gid:
         actions.append(command("gpasswd", "--members", ",".join(_people_in(group)), KEEPER))
     changes.add(f"render's id changes from {group.gr_gid} to {gid}", *actions, *_set_id(gid))
     _warn_of_processes(changes, group.gr_gid)
