@@ -6,7 +6,6 @@ import os
 import pwd
 import signal
 import subprocess
-import tempfile
 import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,6 +20,7 @@ NOT_STARTED = 127
 # A start that fails with one of these says nothing about the program.
 SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
 _KILL_GRACE_SECONDS = 2
+_MFD_CLOEXEC = 1
 
 
 @dataclass(frozen=True)
@@ -96,8 +96,13 @@ def output(argv: Sequence[str | Path], *, timeout: float, **options: Any) -> str
 
 
 def _file_in_memory() -> IO[bytes]:
-    """On a full /tmp, a program's words would be lost. Conda's Python, which the wheel may run on, has no memfd."""
-    return os.fdopen(os.memfd_create("xpuci"), "w+b") if hasattr(os, "memfd_create") else tempfile.TemporaryFile()
+    """On a full /tmp, a program's words would be lost. The Python of conda and uv has no os.memfd_create."""
+    # The hook before each job runs no program, and starts sooner without this.
+    import ctypes
+
+    if (descriptor := ctypes.CDLL(None, use_errno=True).memfd_create(b"xpuci", _MFD_CLOEXEC)) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return os.fdopen(descriptor, "w+b")
 
 
 def _kill(child: subprocess.Popen[bytes]) -> None:

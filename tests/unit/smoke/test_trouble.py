@@ -113,6 +113,8 @@ def test_cards_that_get_no_thread_are_not_blamed(no_threads):
 
 def test_a_programs_words_need_no_temporary_folder(monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", os.devnull)
+    # As in the builds of Python that conda and uv bring.
+    monkeypatch.delattr(os, "memfd_create", raising=False)
     assert process.run(["cat"], timeout=60, stdin=b"words").stdout == "words"
 
 
