@@ -63,9 +63,8 @@ def test_a_test_cannot_claim_a_reader_that_it_does_not_run():
         reads("hardware.cpu.flags")(cpu.numa_nodes)()
 
 
-@reads("doctor.versions.kernel_release", "doctor.versions._shown_kernel", "doctor.probe.snapshot._kernel")
+@reads("doctor.versions._shown_kernel", "doctor.probe.snapshot._kernel")
 def test_the_release_is_unames():
-    assert versions.kernel_release(ROOT) == RELEASE
     assert versions.stack_versions()["kernel"] == RELEASE
     assert snapshot._kernel(Tree(ROOT)) == RELEASE
 

@@ -6,9 +6,9 @@ import pytest
 
 from lab import machine
 from xpuci import packages
-from xpuci.doctor import versions
 from xpuci.errors import CannotTellError
 from xpuci.hardware import cpu, pci
+from xpuci.provision.kernels import KernelFacts
 
 CARD = f"{pci.DEVICES}/{machine.addresses(1)[0]}"
 
@@ -49,7 +49,7 @@ def test_an_unreadable_file_is_named(root, reader, path):
 def test_an_unknown_kernel_is_an_error(root):
     (root / "proc/sys/kernel/osrelease").unlink()
     with pytest.raises(CannotTellError, match="osrelease cannot be read"):
-        versions.kernel_release(root)
+        KernelFacts.read([], root)
 
 
 def test_a_garbled_id_is_not_a_missing_card(root):

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from .. import packages, paths
-from ..hardware.files import read_text, require_text, resolve
+from ..hardware.files import read_text, resolve
 
 # Each part's package names, newest naming first.
 PARTS = {
@@ -29,11 +29,6 @@ def stack_versions(root: Path = Path("/")) -> dict[str, str]:
         versions[part] = next((installed[name].version for name in names if name in installed), None)
     versions["compiler"] = _compiler(root, installed)
     return {part: version for part, version in versions.items() if version}
-
-
-def kernel_release(root: Path) -> str:
-    """The running kernel, for callers that act on the answer."""
-    return require_text(resolve(root, "proc/sys/kernel/osrelease"))
 
 
 def _shown_kernel(root: Path) -> str | None:
