@@ -119,6 +119,12 @@ def test_a_runner_does_not_listen_without_docker(host):
         host.idle()
 
 
+def test_a_context_that_a_job_left_selected_is_among_the_causes_of_a_silent_docker(host):
+    host.pid_file.unlink()
+    with pytest.raises(NotReadyError, match="docker context use default"):
+        host.idle()
+
+
 def test_an_idle_runner_notices_a_lost_hook_within_a_second(host):
     script = host.write("mine.sh", "true\n")
     ready = host.idle(started_hooks=(str(script),))

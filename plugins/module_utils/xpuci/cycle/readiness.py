@@ -210,8 +210,13 @@ def _docker_trouble(runner: Runner) -> str | None:
         return f"Docker cannot be asked: {error}"
     if outcome.ok:
         return None
-    denied = "permission denied" in outcome.stderr.lower()
-    remedy = "Rerun site.yml, which puts that user in the group docker." if denied else "See `systemctl status docker`."
+    if "permission denied" in outcome.stderr.lower():
+        remedy = "Rerun site.yml, which puts that user in the group docker."
+    else:
+        remedy = (
+            "See `systemctl status docker`. If it runs, a job may have left another engine selected: "
+            f"run `sudo -Hu {runner.seat.user} docker context use default`."
+        )
     return f"Docker does not answer {runner.seat.user}: {_last_words(outcome)}. {remedy}"
 
 

@@ -23,8 +23,8 @@ _SCRATCH_MIB = 64
 _COMPANIONS = ("umf/latest/lib", "tcm/latest/lib", "tbb/latest/lib/intel64/gcc4.8", "tbb/latest/lib")
 _REPAIR = (
     "Rerun site.yml, which restores the pinned driver set and compiler, and installs g++ and libze-dev if they are "
-    "gone. If that is not enough, `sudo dpkg --verify` lists the damaged files and `dpkg --search FILE` their "
-    "packages: reinstall those with `apt-get install --reinstall`."
+    "gone; beside a preinstalled driver, install libze-dev yourself. If that is not enough, `sudo dpkg --verify` lists "
+    "the damaged files and `dpkg --search FILE` their packages: reinstall those with `apt-get install --reinstall`."
 )
 # What this process has compiled. One `full` run serves all of a host's runners with one compilation.
 _compiled: set[Entry] = set()
