@@ -1,6 +1,6 @@
 """The findings of `xpuci smoke`."""
 
-from ..findings import Check
+from ..findings import Check, Finding, Report, Status
 
 BUSY = Check("smoke.busy", "A runner that has a job is left alone, so its cards were not checked.")
 BUILD = Check("smoke.build", "The check programs compile with the host's compilers and headers.")
@@ -22,3 +22,9 @@ HARDWARE_REMEDY = (
 )
 # What smoke_waived_checks may list: the checks of things that some jobs never use. On the CPU, SYCL always runs.
 WAIVABLE = (PEER, SYCL, MEMORY, SPEED)
+
+
+def gaps(report: Report) -> list[Finding]:
+    """What a full run had to leave out on a card, because other programs use it."""
+    warnings = [finding for finding in report.findings if finding.status is Status.WARN]
+    return [finding for finding in warnings if finding.id in (MEMORY.id, SPEED.id) and finding.device]

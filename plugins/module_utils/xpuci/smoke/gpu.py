@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..findings import Check, Finding
-from ..hardware import grant
+from ..hardware import grant, occupants
 from ..hardware.pci import Card
 from . import answer, blame, checks, numbering, toolchain, trouble
 from .checks import HARDWARE_REMEDY
@@ -15,6 +15,9 @@ from .target import MASK, Target
 from .transcript import Transcript
 
 _MEMORY_TIME_FACTOR = 10
+# The program asks for 7/8 in whole blocks. It gets less than this only if it had to leave some of those out.
+_WHOLE_MEMORY_TEST = 0.8
+_OCCUPIED_REMEDY = "Stop the other programs that use the card, or wait until they end."
 _PEER_REMEDY = (
     "Put the cards behind one PCIe switch with ACS redirect off, or on a server's host bridge, or give each runner "
     "a single card. If no job copies between cards, add smoke.peer-copy to smoke_waived_checks."
@@ -102,25 +105,28 @@ class Bench:
         yield from judge_copies(self.cards, transcript)
 
     def memory(self) -> Iterator[Finding]:
-        for card, transcript in self._on_each(lambda card: self.level_zero("memory", [card], _MEMORY_TIME_FACTOR)):
+        """A card that others use is spared: the driver would push their data out, or refuse them more."""
+        free, left_out = self._unoccupied(checks.MEMORY, "memory was not tested")
+        yield from left_out
+        runs = trouble.at_once(lambda card: self.level_zero("memory", [card], _MEMORY_TIME_FACTOR), free)
+        for card, transcript in zip(free, runs, strict=True):
             tiles = transcript.events("memory", card.address)
             wrong, tested, total = (sum(int(tile[key]) for tile in tiles) for key in ("wrong", "tested", "of"))
             if transcript.mishap or wrong or not tiles:
                 fault = transcript.mishap or (f"found {wrong} bad reads" if wrong else "did not find the device")
                 yield self._fail(checks.MEMORY, card, f"the memory test {fault}", transcript)
-            elif tested * 2 < total:
-                yield checks.MEMORY.warned(
-                    f"Only {tested} of {total} MiB could be tested.",
-                    device=card.address,
-                    remedy="Stop the other programs that use the card.",
-                )
+            elif tested < total * _WHOLE_MEMORY_TEST:
+                summary = f"Only {tested} of {total} MiB could be tested."
+                yield checks.MEMORY.warned(summary, device=card.address, remedy=_OCCUPIED_REMEDY)
             else:
                 yield checks.MEMORY.passed(f"{tested} of {total} MiB hold both patterns.", device=card.address)
 
     def speed(self) -> Iterator[Finding]:
         """One card at a time: they share the host's memory and links."""
-        runs = [("speed", [card]) for card in self.cards]
-        if len(self.cards) > 1 and not self.target.waives(checks.PEER):
+        free, left_out = self._unoccupied(checks.SPEED, "speed was not measured")
+        yield from left_out
+        runs = [("speed", [card]) for card in free]
+        if len(self.cards) > 1 and not left_out and not self.target.waives(checks.PEER):
             runs.append(("peer-speed", self.cards))
         for task, cards in runs:
             transcript = self.level_zero(task, cards)
@@ -137,7 +143,23 @@ class Bench:
         program, seed = self.tools.build(toolchain.LEVEL_ZERO), answer.fresh_seed()
         timeout = self.target.timeout * time_factor
         argv = level_zero_command(program, seed, task, cards)
-        return Transcript.of(argv, seed, timeout, self.environment, self.target.user)
+        transcript = Transcript.of(argv, seed, timeout, self.environment, self.target.user)
+        if transcript.found_no_room and not transcript.convicts_a_card:
+            for card in cards:
+                if occupant := occupants.largest(card):
+                    raise trouble.cannot_run(f"card {card} is full, and {occupant}", _OCCUPIED_REMEDY)
+        return transcript
+
+    def _unoccupied(self, check: Check, omission: str) -> tuple[list[Card], list[Finding]]:
+        """Return the cards on which no other program keeps its data, and a warning for each of the others."""
+        free, warnings = [], []
+        for card in self.cards:
+            if occupant := occupants.largest(card):
+                summary = f"Card {card}: its {omission}, because {occupant}."
+                warnings.append(check.warned(summary, device=card.address, remedy=_OCCUPIED_REMEDY))
+            else:
+                free.append(card)
+        return free, warnings
 
     def _hiding_all_but(self, card: Card) -> Bench:
         return replace(self, environment=numbering.hiding_all_but(card, self.environment))

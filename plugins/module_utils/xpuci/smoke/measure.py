@@ -67,7 +67,8 @@ def compare(before: Sequence[Measurement], after: Sequence[Measurement], limit_p
 def is_waived(measurement: Measurement, report: Report) -> bool:
     """Whether the run left this measurement out on purpose, so that a baseline which has it is no reproach."""
     waived = report.facts.get("waived", [])
-    return checks.SPEED.id in waived or (measurement["metric"] == "card-to-card" and checks.PEER.id in waived)
+    has_no_copies = checks.PEER.id in waived or bool(checks.gaps(report))
+    return checks.SPEED.id in waived or (measurement["metric"] == "card-to-card" and has_no_copies)
 
 
 def describe(row: Mapping[str, Any]) -> str:

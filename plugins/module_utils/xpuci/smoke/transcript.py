@@ -23,6 +23,7 @@ _CODES = {
     "0x78000002": "the loader or the driver is too old",
     "0x78000003": "the loader or the driver lacks a feature",
 }
+_NO_ROOM = "0x70000003"
 _LOST = ("0x70000001", "0x70000006")
 _EVENT = re.compile(r"^@([a-z]+)((?: [a-z]+=\S+)*)$", re.MULTILINE)
 
@@ -49,6 +50,10 @@ class Transcript:
         results = [event for kind in ("answer", "copy", "memory", "tiles") for event in self.events(kind)]
         is_lost = any(error.get("code") in _LOST for error in self.events("error"))
         return is_lost or self.outcome.unkillable or any(result.get("wrong") != "0" for result in results)
+
+    @property
+    def found_no_room(self) -> bool:
+        return any(error.get("code") == _NO_ROOM for error in self.events("error"))
 
     def events(self, kind: str, card: str | None = None) -> list[dict[str, str]]:
         found = (
