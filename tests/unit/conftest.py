@@ -4,7 +4,7 @@ from hypothesis import settings
 from xpuci import machine, ownership
 from xpuci.cycle import unfinished
 from xpuci.data_folder import places
-from xpuci.health import record, requests
+from xpuci.health import moves, record, requests
 
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,3 +32,4 @@ def own_health(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("health")
     monkeypatch.setattr(record, "FOLDER", folder / "records")
     monkeypatch.setattr(requests, "FOLDER", folder / "requests")
+    monkeypatch.setattr(moves, "SEEN_SINCE_BOOT", folder / "cards-seen")

@@ -193,12 +193,12 @@ def after_start(runner, action):
 
 def fail_a_check():
     fault = health.Fault("smoke.sycl", health.Level.FULL, "Wrong.", "Mend it.", 0)
-    health.update(health.CPU, lambda _: health.Record((fault,)))
+    health.update("cpu-one", lambda _: health.Record((fault,)))
 
 
 def request_a_check():
     requests.open_folder()
-    requests.leave([health.CPU], health.Level.FULL)
+    requests.leave(["cpu-one"], health.Level.FULL)
 
 
 @pytest.mark.parametrize("action", [fail_a_check, request_a_check])

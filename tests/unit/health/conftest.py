@@ -16,6 +16,7 @@ from xpuci.findings import Report
 from xpuci.fleet import metrics
 from xpuci.health import record, requests, standing
 from xpuci.health.record import Level
+from xpuci.provision import apt_locks
 from xpuci.smoke import checks, measure, session
 from xpuci.smoke.target import Target
 
@@ -71,7 +72,7 @@ class Host:
 
     def owed(self):
         """The level that each card which is out of service has to pass."""
-        cards = standing.of(self.config.cards, self.config.waived)
+        cards = standing.of("one", self.config.cards, self.config.waived)
         return {card.subject: card.owed for card in cards if not card.is_fit}
 
     def metrics(self):
@@ -118,6 +119,7 @@ def host(tmp_path, monkeypatch):
     for module in (record, requests, metrics):
         monkeypatch.setattr(module, "FOLDER", tmp_path / module.__name__)
     monkeypatch.setattr(measure, "BASELINES", tmp_path / "baselines")
+    monkeypatch.setattr(apt_locks, "DPKG", (tmp_path / "lock-frontend",))
     monkeypatch.setattr(config, "load", lambda *_: host.config)
     monkeypatch.setattr(session, "run", host.run)
     monkeypatch.setattr(os, "geteuid", lambda: host.euid)

@@ -2,6 +2,8 @@
 
 import json
 import os
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -11,6 +13,7 @@ from xpuci.cycle.reporter import Reporter
 from xpuci.errors import CannotTellError, XpuciError
 from xpuci.health import requests
 from xpuci.health.record import Level
+from xpuci.provision import apt_locks
 from xpuci.smoke import checks, session
 
 
@@ -81,6 +84,21 @@ def test_a_pass_that_leaves_a_failure_on_record_does_not_open_the_gate(host):
     assert f"{host.A} is wrong" in fail_a_start(host)
 
 
+def test_a_requested_memory_test_that_has_to_leave_the_card_out_keeps_the_runner_offline_and_says_why(host):
+    requests.leave([host.A], Level.FULL)
+    host.extra = [checks.MEMORY.warned("Process 7 holds it.", remedy="Stop it.", device=host.A)]
+    assert "Process 7 holds it. Stop it." in fail_a_start(host)
+    assert host.owed() == {host.A: "full"}
+
+
+def test_a_failure_that_stays_because_the_card_is_occupied_says_so(host):
+    host.broken[host.A] = checks.MEMORY
+    host.smoke("full")
+    fail_a_start(host)
+    host.extra = [checks.MEMORY.warned("Process 7 holds it.", remedy="Stop it.", device=host.A)]
+    assert "Process 7 holds it. Stop it." in fail_a_start(host)
+
+
 def test_a_check_that_could_not_run_keeps_the_runner_offline_under_its_own_name(host):
     host.cannot_run = True
     assert fail_a_start(host) == "The check could not run, so no card is blamed: /tmp is full. Free some space."
@@ -137,6 +155,22 @@ def test_the_hook_refuses_a_job_when_the_check_could_not_run(host, arrive):
     with pytest.raises(XpuciError, match="could not check its hardware"):
         arrive()
     assert "could not run" in state.read_record("one").quarantine
+
+
+def test_a_job_that_arrives_while_apt_replaces_the_compiler_waits_for_it(host, arrive, monkeypatch):
+    script = "import fcntl, sys, time; fcntl.lockf(lock := open(sys.argv[1], 'w'), fcntl.LOCK_EX); print(flush=True)"
+
+    def run(*arguments, **options):
+        host.cannot_run = apt_locks.holder(apt_locks.DPKG) is not None
+        return host.run(*arguments, **options)
+
+    monkeypatch.setattr(session, "run", run)
+    command = [sys.executable, "-c", f"{script}; time.sleep(0.7)", *apt_locks.DPKG]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as apt:
+        apt.stdout.readline()
+        arrive()
+    assert host.levels == ["quick", "quick"]
+    assert state.read_record("one").quarantine is None
 
 
 def test_the_hook_refuses_a_job_when_the_check_breaks_off(arrive, monkeypatch):

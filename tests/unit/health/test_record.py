@@ -6,10 +6,10 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from xpuci.cycle import layout
+from xpuci.cycle import gate, layout
 from xpuci.errors import XpuciError
 from xpuci.findings import Check
-from xpuci.health import record, requests, standing, verdict
+from xpuci.health import moves, record, requests, standing, verdict
 from xpuci.smoke import checks
 
 
@@ -80,6 +80,14 @@ def test_a_memory_test_of_part_of_the_card_clears_no_bad_memory(bad_memory):
     assert bad_memory.owed() == {bad_memory.A: "full"}
 
 
+def test_a_run_that_left_a_cards_speed_out_clears_no_failure_of_that_check(host):
+    host.extra = [checks.SPEED.failed("It hung.", remedy="Mend it.", device=host.A)]
+    host.smoke("full")
+    host.extra = [checks.SPEED.warned("It is occupied.", remedy="Stop it.", device=host.A)]
+    host.smoke("full")
+    assert host.owed() == {host.A: "full"}
+
+
 def test_a_check_that_could_not_run_clears_nothing_and_blames_no_card(bad_memory):
     bad_memory.cannot_run = True
     bad_memory.extra = [Check("host.disk", "").failed("The disk is full.", remedy="Free it.")]
@@ -109,12 +117,65 @@ def test_a_card_that_was_taken_out_stops_no_runner_and_still_owes_its_level_when
     assert host.owed() == {host.A: "full"}
 
 
-def test_the_runners_of_a_host_without_cards_share_the_cpus_record(host):
-    host.seat(one=None, two=None)
-    host.broken[None] = checks.SYCL
+@pytest.mark.parametrize("cards", [("0000:7b:00.0", "0000:3b:00.0"), ("0000:3b:00.0", "0000:7b:00.0")])
+def test_a_card_that_failed_gets_no_job_under_another_address(bad_memory, cards):
+    host = bad_memory
+    host.seat(one=cards[:1], two=(cards[1], host.C))
+    host.broken[cards[0]] = checks.MEMORY
+    host.smoke("standard")
+    with pytest.raises(XpuciError, match="--level full"):
+        host.listen("one")
+
+
+def test_a_card_that_failed_gets_no_job_after_it_has_changed_places_with_a_good_one(bad_memory):
+    host = bad_memory
+    moves.SEEN_SINCE_BOOT.unlink(missing_ok=True)
+    host.broken[host.C] = checks.MEMORY
     host.smoke("full", runner="one")
     with pytest.raises(XpuciError, match="--level full"):
         host.listen("two")
+
+
+def test_a_card_that_was_taken_out_for_good_costs_no_check_at_each_boot(bad_memory):
+    host = bad_memory
+    host.seat(one=(host.B,))
+    moves.SEEN_SINCE_BOOT.unlink(missing_ok=True)
+    host.listen("one")
+    assert host.levels[-1] == "quick"
+
+
+def test_the_cards_owe_that_level_only_once_after_a_move(bad_memory):
+    host = bad_memory
+    host.seat(one=("0000:7b:00.0",), two=(host.B, host.C))
+    host.levels.clear()
+    host.listen("one")
+    host.listen("one")
+    assert host.levels == ["full", "quick"]
+
+
+def test_cards_that_never_failed_owe_nothing_after_a_move(host):
+    host.seat(one=("0000:7b:00.0",), two=(host.B, host.C))
+    host.listen("one")
+    assert host.levels == ["quick"]
+
+
+@pytest.fixture
+def bad_cores(host):
+    """Each runner of a host without cards has cores, memory and an environment of its own."""
+    host.seat(one=None, two=None)
+    host.broken[None] = checks.SYCL
+    host.smoke("full", runner="one")
+    host.broken.clear()
+    return host
+
+
+def test_one_runners_failure_on_the_cpu_does_not_send_its_neighbour_away(bad_cores):
+    assert gate.is_open(bad_cores.runner("two"))
+
+
+def test_a_neighbours_pass_on_the_cpu_does_not_clear_a_runners_failure(bad_cores):
+    bad_cores.smoke("full", runner="two")
+    assert not gate.is_open(bad_cores.runner("one"))
 
 
 def test_one_runners_lost_numa_node_does_not_stop_the_others(host):
@@ -182,7 +243,7 @@ def test_the_basic_kernel_of_the_cpu_is_never_waived(host):
     host.waive(checks.SYCL)
     host.broken[None] = checks.SYCL
     host.smoke("standard")
-    assert host.owed() == {record.CPU: "standard"}
+    assert host.owed() == {"cpu-one": "standard"}
 
 
 def as_user(host, level):
@@ -229,15 +290,21 @@ def test_a_request_outlasts_a_check_that_could_not_run(host):
     assert host.owed() == {host.A: "full"}
 
 
-def test_a_request_that_is_a_link_or_a_folder_is_removed_and_never_followed(host, tmp_path):
+def test_a_request_that_is_a_link_is_removed_and_never_followed(host, tmp_path):
     (kept := tmp_path / "kept").mkdir()
     (kept / "file").write_text("theirs")
     (requests.FOLDER / f"{host.A}.full").symlink_to(kept)
-    (requests.FOLDER / f"{host.A}.quick").mkdir()
-    (requests.FOLDER / f"{host.A}.quick/link").symlink_to(kept)
     host.listen()
     assert list(requests.FOLDER.iterdir()) == []
     assert (kept / "file").read_text() == "theirs"
+
+
+def test_root_deletes_nothing_in_a_folder_that_someone_has_given_a_requests_name(host):
+    (folder := requests.FOLDER / f"{host.A}.full").mkdir()
+    (folder / "file").write_text("theirs")
+    host.listen()
+    assert host.owed() == {}
+    assert [path.read_text() for path in requests.FOLDER.glob("*/file")] == ["theirs"]
 
 
 def test_any_other_name_is_no_request(host):
@@ -280,5 +347,5 @@ JSON = st.recursive(
 @given(faults=JSON, requested=JSON)
 def test_only_an_empty_record_makes_a_card_fit(host, faults, requested):
     (record.FOLDER / f"{host.A}.json").write_text(json.dumps({"schema": 1, "faults": faults, "requested": requested}))
-    [card] = standing.of([host.A], ())
+    [card] = standing.of("one", [host.A], ())
     assert card.is_fit is (faults == [] and requested is None)

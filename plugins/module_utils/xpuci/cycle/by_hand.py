@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from .. import config
 from ..errors import CannotTellError
 from ..findings import Report
-from ..health import record, requests, standing, verdict
+from ..health import moves, record, requests, standing, verdict
 from ..health.record import Level
 from ..health.verdict import Verdict
 from ..smoke import checks, session
@@ -19,10 +19,11 @@ def check(
     target: Target, level: Level, images: Sequence[str], progress: Callable[[str], None], *, new_baseline: bool = False
 ) -> Report:
     """The caller has made sure that no job has the cards."""
-    subjects, counts = record.subjects(target.cards), _counts(target)
-    if counts:
+    subjects, counts = _subjects(target), _counts(target)
+    if counts and target.host:
         # A record that cannot be kept must not stop the check. `_enter` meets the same trouble, and reports it.
         with contextlib.suppress(CannotTellError, OSError):
+            moves.allow_for(target.host)
             for subject in subjects:
                 requests.take(subject)
     report = session.run(target, level.value, images, progress)
@@ -34,9 +35,13 @@ def check(
         _keep_speed(target, report, new_baseline)
     if target.host and report.healthy:
         # Or a pass at a lower level would read as if the card were back in service.
-        left = standing.findings(standing.of(target.cards, target.host.waived))
+        left = standing.findings([standing.of_one(subject, target.host.waived) for subject in subjects])
         report.findings += [standing.VERDICT.warned(it.summary, device=it.device, remedy=it.remedy) for it in left]
     return report
+
+
+def _subjects(target: Target) -> tuple[str, ...]:
+    return record.subjects(target.seat.name, target.cards) if target.seat else target.cards
 
 
 def _counts(target: Target) -> bool:
@@ -50,8 +55,8 @@ def _enter(target: Target, report: Report, level: Level) -> None:
     assert target.host and target.seat
     if verdict.of(report) is Verdict.UNCHECKED:
         return
-    subjects, is_back = record.subjects(target.cards), False
-    for subject in subjects:
+    is_back = False
+    for subject in _subjects(target):
         try:
             is_back |= verdict.enter(report, level, [subject], target.host.waived) and report.healthy
         except (CannotTellError, OSError) as error:

@@ -1,12 +1,18 @@
 """When a runner's cards are checked, and what follows: before it listens, while it is idle, and as a job arrives."""
 
+import contextlib
 import time
+from collections.abc import Callable
 
 from ..errors import XpuciError
 from ..findings import Report
+from ..provision import apt_locks
+from ..smoke import checks
 from . import gate, locks
 from .reporter import Reporter, log
 from .runner import Runner
+
+_APT_WAIT_SECONDS = 600
 
 
 class Checkpoint:
@@ -37,19 +43,28 @@ class Checkpoint:
             with locks.seat(self._runner.name, wait=False) as free:
                 # A level that is owed may take minutes, so the listener leaves for it first.
                 if free and gate.is_open(self._runner):
-                    self._recheck()
+                    self._recheck(self._check)
 
     def for_job(self) -> Report | None:
         """The caller holds the seat. Return None if the check could not even report."""
         if refusal := gate.refusal(self._runner):
             self._reporter.quarantine(gate.reason(self._runner, refusal))
             return refusal
-        return self._recheck()
+        return self._recheck(self._check_around_apt)
 
-    def _recheck(self) -> Report | None:
+    def _check_around_apt(self) -> Report:
+        """While apt replaces libc or g++, the check has to be compiled again and cannot be. That must cost no job."""
+        report = self._check()
+        if not any(finding.id == checks.BUILD.id for finding in report.troubles):
+            return report
+        with contextlib.suppress(XpuciError):
+            apt_locks.wait(apt_locks.DPKG, time.monotonic(), _APT_WAIT_SECONDS)
+        return self._check()
+
+    def _recheck(self, check: Callable[[], Report]) -> Report | None:
         """Raises nothing: the listener is running, and must be sent away in good order."""
         try:
-            report = self._check()
+            report = check()
         except (XpuciError, OSError) as error:
             self._reporter.quarantine(f"{gate.UNCHECKED} {error}")
             return None

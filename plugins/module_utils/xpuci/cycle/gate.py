@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from ..doctor.versions import stack_versions
 from ..errors import XpuciError
-from ..findings import Report, Status
+from ..findings import Finding, Report, Status
 from ..hardware import pci
+from ..health import moves, requests, standing, verdict
 from ..health import record as health
-from ..health import requests, standing, verdict
 from ..health.record import Level
 from ..health.standing import Standing
 from ..health.verdict import Verdict
@@ -25,7 +25,7 @@ UNCHECKED = "The check could not run, so no card is blamed:"
 
 
 def standings(runner: Runner) -> list[Standing]:
-    return standing.of(runner.cards, runner.host.waived)
+    return standing.of(runner.name, runner.cards, runner.host.waived)
 
 
 def is_open(runner: Runner) -> bool:
@@ -43,7 +43,8 @@ def refusal(runner: Runner) -> Report | None:
 
 def check(runner: Runner, record: Record) -> Report:
     """The caller holds the seat. The report is healthy only if the health records are clear afterwards."""
-    subjects, versions = health.subjects(runner.cards), stack_versions()
+    subjects, versions = health.subjects(runner.name, runner.cards), stack_versions()
+    moves.allow_for(runner.host)
     for subject in subjects:
         requests.take(subject)
     before = standings(runner)
@@ -59,11 +60,23 @@ def check(runner: Runner, record: Record) -> Report:
     found = verdict.of(report)
     if found is Verdict.PASSED and (left := refusal(runner)):
         report, found = replace(report, findings=left.findings + report.findings), Verdict.FAILED
+    elif found is Verdict.PASSED and (unanswered := _unanswered(before, report)):
+        report, found = replace(report, findings=unanswered + report.findings), Verdict.UNCHECKED
     report.facts["verdict"] = found
     record.last_check = LastCheck(time.time(), level.value, report.status)
     if report.healthy:
         record.versions, record.affinity_mask, record.resets = versions, report.facts["affinity_mask"], 0
     return report
+
+
+def _unanswered(cards: list[Standing], report: Report) -> list[Finding]:
+    """Where the full level was asked for, and could not be run whole."""
+    asked = {card.subject for card in cards if card.requested is Level.FULL}
+    return [
+        standing.VERDICT.could_not_run(f"Card {gap.device} owes a full check. {gap.summary}", remedy=gap.remedy)
+        for gap in checks.gaps(report)
+        if gap.device in asked
+    ]
 
 
 def _is_offline_for_its_check(record: Record) -> bool:
@@ -81,7 +94,8 @@ def reason(runner: Runner, report: Report) -> str:
         return " ".join([UNCHECKED, *(f"{it.summary} {it.remedy}".strip() for it in findings)])
     # The doctor's findings come first in a report, so this is the cause and not the symptom.
     first = (on_record or report.failures)[0]
-    return f"{first.summary} {first.remedy}".strip()
+    gaps = [gap for gap in checks.gaps(report) if gap.device == first.device]
+    return " ".join(f"{it.summary} {it.remedy}".strip() for it in [first, *gaps[:1]])
 
 
 def reset_failed_cards(runner: Runner, record: Record, report: Report, log: Callable[[str], None]) -> None:

@@ -26,7 +26,7 @@ def read(names: list[str] | None = None) -> Report:
     if (host := config.load()) is None:
         raise CannotTellError("This host has no runners, because site.yml has not set it up.")
     seats = [seat for seat in host.seats if names is None or seat.name in names]
-    standings = [standing.of(host.cards_of(seat), host.waived) for seat in seats]
+    standings = [standing.of(seat.name, host.cards_of(seat), host.waived) for seat in seats]
     runners = [_describe(host, seat, cards) for seat, cards in zip(seats, standings, strict=True)]
     findings = [_with_expiry(_judge(runner), runner) for runner in runners]
     findings += dict.fromkeys(finding for cards in standings for finding in standing.findings(cards))

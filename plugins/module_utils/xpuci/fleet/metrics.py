@@ -118,7 +118,7 @@ def render(runners: Mapping[str, _Entry], versions: Mapping[str, str], waived: C
     # Keyed by labels, because the collector drops a whole file that has one series twice.
     series: dict[str, dict[str, float]] = {name: {} for name in _METRICS}
     for runner, entry in sorted(runners.items()):
-        for name, labels, value in _samples(entry, waived):
+        for name, labels, value in _samples(runner, entry, waived):
             series[name][_labels({"runner": runner, **labels})] = value
     for part, version in versions.items():
         series["xpuci_version_info"][_labels({"part": part, "version": version})] = 1
@@ -130,12 +130,12 @@ def render(runners: Mapping[str, _Entry], versions: Mapping[str, str], waived: C
     return "".join(f"{line}\n" for line in lines)
 
 
-def _samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
+def _samples(runner: str, entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
     # The reason is a series of its own: rewording it must not restart an alert's timer.
     yield "xpuci_runner_state", {"state": entry.state}, 1
     if entry.reason:
         yield "xpuci_runner_reason_info", {"reason": entry.reason}, 1
-    yield from _health_samples(entry, waived)
+    yield from _health_samples(runner, entry, waived)
     if entry.update_failed is not None:
         yield "xpuci_runner_update_failed", {}, entry.update_failed
     if entry.lost_contacts is not None:
@@ -146,8 +146,8 @@ def _samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
         yield "xpuci_jobs_total", {"result": result}, count
 
 
-def _health_samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
-    standings = standing.of(entry.cards, waived)
+def _health_samples(runner: str, entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]:
+    standings = standing.of(runner, entry.cards, waived)
     is_fit = all(card.is_fit for card in standings)
     if entry.healthy is None and is_fit:
         return
@@ -156,7 +156,7 @@ def _health_samples(entry: _Entry, waived: Collection[str]) -> Iterator[_Sample]
     for check, address in entry.failures:
         yield "xpuci_check_failed", {"check": check, "card": address}, 1
     for card in standings:
-        address = "" if card.subject == record.CPU else card.subject
+        address = "" if record.is_cpu(card.subject) else card.subject
         if address and not card.unreadable:
             yield "xpuci_card_healthy", {"card": address}, not card.faults
         for fault in card.faults:

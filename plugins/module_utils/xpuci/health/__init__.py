@@ -1,1 +1,1 @@
-"""One health record for each card, or for the CPU of a host without cards. Every check writes it, and all read it."""
+"""One health record for each card, and for each runner without cards. Every check writes it, and all read it."""

@@ -12,8 +12,9 @@ from .. import paths, store
 
 SCHEMA = 1
 FOLDER = paths.STATE_DIR / "health"
-# Stands in place of a card's address for a runner that has no card.
-CPU = "cpu"
+# With its name, this stands in place of a card's address for a runner that has no card. Each such runner has cores,
+# memory and an environment of its own, so a neighbour's pass says nothing about its failure.
+_CPU = "cpu-"
 _IF_DAMAGED = "Run `xpuci drain`, delete the file, run `sudo xpuci smoke --level full`, and then `xpuci resume`."
 
 
@@ -51,13 +52,17 @@ class Fault:
 @dataclass(frozen=True)
 class Record:
     faults: tuple[Fault, ...] = ()
-    # The level of a failed check that root cannot take at its word, and has yet to repeat.
+    # The level of a failed check that root has yet to repeat: it was a user's, or the card may have moved since.
     requested: Level | None = None
 
 
-def subjects(cards: Sequence[str]) -> tuple[str, ...]:
+def subjects(runner: str, cards: Sequence[str]) -> tuple[str, ...]:
     """Whose records a runner with these cards depends on."""
-    return tuple(cards) or (CPU,)
+    return tuple(cards) or (f"{_CPU}{runner}",)
+
+
+def is_cpu(subject: str) -> bool:
+    return subject.startswith(_CPU)
 
 
 def recorded_subjects() -> list[str]:
@@ -71,7 +76,7 @@ def read(subject: str) -> Record:
 def update(subject: str, change: Callable[[Record], Record]) -> bool:
     """Return whether the record changed. The check before a job changes nothing, and so waits for no disk."""
     store.make_directory(FOLDER)
-    # Runners share the CPU's record. Only root may open the lock, so no job can hold it.
+    # A runner and a play may write at the same time. Only root may open the lock, so no job can hold it.
     (FOLDER / "lock").touch(0o600)
     with (FOLDER / "lock").open("rb") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -6,7 +6,6 @@ for the card and the level. Root only asks whether such a name exists: it never 
 
 import contextlib
 import os
-import shutil
 import stat
 from collections.abc import Sequence
 from dataclasses import replace
@@ -47,9 +46,9 @@ def take(subject: str) -> None:
 
 
 def _remove(path: Path) -> None:
-    """Neither way follows a link."""
     if stat.S_ISDIR(path.lstat().st_mode):
-        shutil.rmtree(path)
+        # Its owner decides what is in it and how deep it goes, so root only gets it out of the way.
+        path.rename(FOLDER / f"ignored-{os.urandom(8).hex()}")
     else:
         path.unlink()
 

@@ -33,7 +33,7 @@ class Standing:
         return record.deepest(self.requested, *(fault.level for fault in self.faults))
 
     def findings(self) -> list[Finding]:
-        device = None if self.subject == record.CPU else self.subject
+        device = None if record.is_cpu(self.subject) else self.subject
         name = f"Card {device}" if device else "The CPU"
         found = [
             VERDICT.failed(fault.summary, device=device, remedy=f"{fault.remedy} {self._way_out(fault)}".strip())
@@ -43,7 +43,7 @@ class Standing:
             found.append(VERDICT.could_not_run(f"{name} has no verdict.", remedy=self.unreadable))
         if self.requested:
             level = self.requested.value
-            summary = f"{name} gets no job until root has repeated a {level} check that failed for someone."
+            summary = f"{name} gets no job until root has repeated a {level} check that it may have failed."
             remedy = f"Its runner does that before its next job, and so does `sudo xpuci smoke --level {level}`."
             found.append(VERDICT.could_not_run(summary, remedy=remedy))
         return found
@@ -60,9 +60,9 @@ class Standing:
         return way
 
 
-def of(cards: Sequence[str], waived: Collection[str]) -> list[Standing]:
+def of(runner: str, cards: Sequence[str], waived: Collection[str]) -> list[Standing]:
     """For a runner with these cards. Raises nothing."""
-    return [_of_one(subject, waived) for subject in record.subjects(cards)]
+    return [of_one(subject, waived) for subject in record.subjects(runner, cards)]
 
 
 def findings(standings: Sequence[Standing]) -> list[Finding]:
@@ -71,7 +71,7 @@ def findings(standings: Sequence[Standing]) -> list[Finding]:
     return sorted(found, key=lambda finding: finding.status != "fail")
 
 
-def _of_one(subject: str, waived: Collection[str]) -> Standing:
+def of_one(subject: str, waived: Collection[str]) -> Standing:
     # Root moves a request into the record, so in this order none is missed on its way.
     asked = requests.waiting(subject)
     try:

@@ -60,13 +60,13 @@ def is_waived(fault: Fault, subject: str, waived: Collection[str]) -> bool:
 
 
 def can_be_waived(fault: Fault, subject: str) -> bool:
-    is_basic_kernel = subject == record.CPU and fault.check == checks.SYCL.id
+    is_basic_kernel = record.is_cpu(subject) and fault.check == checks.SYCL.id
     return not is_basic_kernel and any(check.id == fault.check for check in checks.WAIVABLE)
 
 
 def _is_about(finding: Finding, subject: str) -> bool:
     """A finding that names no card, such as cards that fail only together, is about all of the runner's."""
-    return finding.device in (None, subject) or subject == record.CPU
+    return finding.device in (None, subject) or record.is_cpu(subject)
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,13 @@ class _Run:
             level = record.deepest(before.level, fault.level)
             faults[fault.check, fault.image] = replace(fault, level=level, since=before.since)
         answered = old.requested and self._is_conclusive and self.level.covers(old.requested)
-        return Record(tuple(faults.values()), None if answered else old.requested)
+        is_owed = not answered or (old.requested is Level.FULL and self._is_partial)
+        return Record(tuple(faults.values()), old.requested if is_owed else None)
+
+    @property
+    def _is_partial(self) -> bool:
+        """A test that could cover only part of the card says nothing about the rest."""
+        return any(gap.device == self.subject for gap in checks.gaps(self.report))
 
     @property
     def _is_conclusive(self) -> bool:
@@ -99,10 +105,8 @@ class _Run:
         results = {it.status for it in findings if it.id == fault.check and _is_about(it, self.subject)}
         if results == {Status.PASS}:
             return True
-        # A test that could cover only part of the card's memory says nothing about the rest.
-        is_partial = fault.check == checks.MEMORY.id and Status.WARN in results
         # The check may no longer apply, as copies between cards do not once a card is its runner's only one.
-        return self.report.healthy and fault.image is None and not is_partial
+        return self.report.healthy and fault.image is None and not self._is_partial
 
     def _faults(self) -> list[Fault]:
         # A NUMA node that is gone is one runner's trouble, and its own check finds that before every job.
