@@ -12,10 +12,10 @@ from lab.vendors import repository
 from lab.vendors.deb import Package
 from xpuci import ownership, paths
 from xpuci.errors import XpuciError
-from xpuci.provision import foreign, foreign_report, level_zero, oneapi, package_claims
+from xpuci.provision import foreign, foreign_report, intel_gpu, kernel_holds, level_zero, oneapi, package_claims
 from xpuci.provision.apt import Apt
 from xpuci.provision.sources import Source
-from xpuci.upgrade import give_back, preparation, records, shelf, switch
+from xpuci.upgrade import firmware, give_back, preparation, records, shelf, switch
 from xpuci.upgrade.request import Request
 from xpuci.upgrade.stage import Staging
 
@@ -51,6 +51,7 @@ def compiler(build):
 class Host(AptRoot):
     def __init__(self, root):
         super().__init__(root)
+        self.card = ARC
         tools = [Package(name, "1") for name in ("gpg", "ca-certificates", "g++")]
         hwloc = Package("hwloc", "1", relations={"Depends": "libze1"})
         self.publish("distro", *tools, hwloc, Package("libze1", "1.10"), *driver("25.10.1", "libigc2"))
@@ -93,7 +94,8 @@ class Host(AptRoot):
 
     def stage(self, role="level_zero", consent=False, no_rollback=False, check_mode=False, **variables):
         given = self.variables | variables
-        wish = oneapi.plan(given) if role == "oneapi" else level_zero.plan(self.probe(), given)
+        plan = {"level_zero": level_zero.plan, "intel_gpu": intel_gpu.plan}.get(role)
+        wish = plan(self.probe(self.card), given) if plan else oneapi.plan(given)
         staging = Staging(role, Request.from_json(wish["request"]), Apt(), no_rollback, consent)
         return preparation.prepare(staging, [Source(**it) for it in wish["sources"]], lambda: None, check_mode)
 
@@ -108,6 +110,7 @@ class Host(AptRoot):
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     monkeypatch.setattr(paths, "COMPILER_LINK", tmp_path / "compiler")
+    monkeypatch.setattr(foreign, "BUILT_HEADER", tmp_path / "ze_api.h")
     made = Host(tmp_path).stand_in(monkeypatch)
     made.install("gpg ca-certificates g++")
     return made
@@ -141,9 +144,33 @@ def test_preflight_names_someone_elses_driver_its_source_and_the_choices(host):
 @pytest.mark.usefixtures("in_use")
 @pytest.mark.parametrize("choice", [{"level_zero_route": "preinstalled"}, {"level_zero_replace_existing": True}])
 def test_either_choice_satisfies_preflight_which_still_lists_the_driver(host, choice):
+    host.install("libze-dev")
     found = host.preflight(**choice)
     assert found.problems == []
     assert f"{RUNTIME} {THEIRS} (held)" in found.lines[0]
+
+
+@pytest.mark.usefixtures("in_use")
+def test_a_preinstalled_driver_with_no_headers_is_refused_with_a_command_that_moves_none_of_it(host):
+    before = host.versions()
+    host.publish("newer", *driver("26.50.1", "libigc2", loader="1.29"))
+    [problem] = host.preflight(level_zero_route="preinstalled").problems
+    host.install(problem.partition("`apt-get install ")[2].partition("`")[0])
+    assert host.versions().items() > before.items()
+    assert host.preflight(level_zero_route="preinstalled").problems == []
+
+
+@pytest.mark.usefixtures("in_use")
+def test_headers_that_were_built_from_source_will_do(host):
+    foreign.BUILT_HEADER.touch()
+    assert host.preflight(level_zero_route="preinstalled").problems == []
+
+
+def test_a_preinstalled_runtime_may_have_the_name_that_it_has_in_intels_older_lts(host):
+    host.publish("intel", Package("intel-level-zero-gpu", "1.3.27642"), Package("intel-opencl-icd", "23.43.27642"))
+    host.install("intel-level-zero-gpu intel-opencl-icd=23.43.27642")
+    wish = level_zero.plan(host.probe(MAX), host.variables | {"level_zero_route": "preinstalled"})
+    assert Staging("level_zero", Request.from_json(wish["request"]), Apt()).reason() is None
 
 
 def test_preflight_lists_a_compiler_a_hold_and_a_source_that_are_not_ours(host):
@@ -161,7 +188,7 @@ def test_preflight_lists_a_compiler_a_hold_and_a_source_that_are_not_ours(host):
 
 def test_someone_elses_kernel_driver_needs_consent_too_and_preinstalled_keeps_it(host):
     host.publish("intel", Package("intel-i915-dkms", "1"))
-    host.install("intel-i915-dkms")
+    host.install("intel-i915-dkms libze-dev")
     noble = {"xpuci_ubuntu_codename": "", "level_zero_version": ""}
     assert "intel-i915-dkms 1" in host.preflight(MAX, **noble).problems[0]
     assert host.preflight(MAX, level_zero_route="preinstalled", **noble).problems == []
@@ -479,6 +506,70 @@ def test_another_build_of_someones_compiler_needs_consent(host):
     assert "set oneapi_version: 2025.3.1-1" in host.preflight(oneapi_version="2025.3.2").problems[0]
     with pytest.raises(XpuciError, match="level_zero_replace_existing"):
         host.stage("oneapi", oneapi_version="2025.3.2")
+
+
+DKMS, FIRMWARE, FOLLOWER = "intel-i915-dkms", "intel-fw-gpu", "linux-image-generic"
+
+
+@pytest.fixture
+def max_host(host):
+    """It has a Max card, and a source for Intel's LTS line."""
+    kernel = [FOLLOWER, f"linux-headers-{KERNEL}", f"linux-modules-extra-{KERNEL}", "flex", "bison"]
+    host.publish("kernel", *(Package(name, "1") for name in kernel))
+    host.install(" ".join(kernel))
+    suite, folder = "noble/lts/2523", host.root / "lts"
+    debs = [Package(name, "2").write(folder / "pool") for name in (DKMS, FIRMWARE)]
+    repository.write_suite(folder, suite, {"unified": debs}, "Intel")
+    (host.root / "etc/apt/sources.list.d/lts.list").write_text(f"deb [trusted=yes] {host.url('lts')} {suite} unified\n")
+    host.card = MAX
+    host.variables |= {"xpuci_ubuntu_codename": "noble", "xpuci_intel_repository_url": host.url("lts")}
+    return host
+
+
+@pytest.mark.parametrize("stack", [False, True])
+def test_a_replaced_kernel_driver_comes_back_with_its_firmware_and_hold_and_the_kernel_is_free(max_host, stack):
+    max_host.publish("older", Package(DKMS, "1"), Package(FIRMWARE, "1"))
+    max_host.install(f"{DKMS}=1 {FIRMWARE}=1")
+    max_host.run(f"apt-mark hold {DKMS}")
+    before = max_host.snapshot()
+    max_host.provision("intel_gpu", consent=True)
+    kernel_holds.ensure(True, Apt(), check_mode=False)
+    assert max_host.versions()[DKMS] == "2"
+    max_host.publish("older", Package("other", "1"))
+    assert f"{DKMS} 1 (takes effect at the next boot)" in remove(stack).restored
+    assert max_host.snapshot() == before
+
+
+def test_an_added_kernel_driver_keeps_the_kernel_held_and_goes_only_with_the_stack(max_host):
+    before = max_host.snapshot()
+    max_host.provision("intel_gpu")
+    kernel_holds.ensure(True, Apt(), check_mode=False)
+    remove()
+    assert max_host.holds() == [FIRMWARE, DKMS, FOLLOWER]
+    remove(stack=True)
+    assert max_host.snapshot() == before
+
+
+def test_pinned_firmware_goes_only_with_the_stack_and_the_distributions_stays(host, monkeypatch):
+    # Its scripts renew the initramfs, which no test may do on this machine.
+    monkeypatch.setattr(firmware, "build", lambda files, path: packed(firmware.version(files)).replace(path))
+    monkeypatch.setattr(firmware, "require_free", lambda *_: None)
+    pinned = host.root / "usr/lib/firmware/updates/xe/bmg_guc_70.bin"
+
+    def packed(version):
+        return Package(firmware.PACKAGE, version, {f"/{pinned.relative_to(host.root)}": "guc"}).write(host.root)
+
+    host.publish("firmware", Package("linux-firmware", "1"))
+    host.install("linux-firmware")
+    before = host.snapshot()
+    file = {"name": "xe/bmg_guc_70.bin", "url": host.url("guc"), "sha256": "0" * 64}
+    host.provision("intel_gpu", intel_gpu_firmware_files=[file])
+    remove()
+    assert pinned.exists()
+    [removed] = remove(stack=True).removed
+    assert removed.endswith("(takes effect at the next boot)")
+    assert not pinned.exists()
+    assert host.snapshot() == before
 
 
 @pytest.fixture

@@ -228,5 +228,8 @@ def _unproven(claimed: Mapping[str, Claim]) -> list[str]:
     defaults = flatten(docker_settings.defaults({}, (), in_swarm=False))
     with contextlib.suppress(XpuciError):
         if defaults.items() <= flatten(docker_settings.without(daemon_file.read()[1], claimed)).items():
-            return [f"Log rotation, live-restore and CDI stay in {PATH}: no record shows that xpuci added them."]
+            return [
+                f"Log rotation, live-restore and CDI stay in {PATH}, as do any docker_daemon_options that release "
+                "0.1.0 wrote: no record shows that xpuci added them."
+            ]
     return []

@@ -3,6 +3,7 @@
 RUNTIME, OLD_RUNTIME = "libze-intel-gpu1", "intel-level-zero-gpu"
 DRIVER_SET = [RUNTIME, "libze1", "libze-dev", "intel-opencl-icd", "intel-ocloc"]
 OLD_NAMES = [OLD_RUNTIME, "intel-level-zero-gpu-devel", "level-zero", "level-zero-dev", "level-zero-devel"]
+HEADERS = ["libze-dev", "level-zero-dev", "level-zero-devel"]
 OMIX = ["intel-gpu-compute", "intel-gpu-compute-dev"]
 # Every name under which some route ships a part of the set.
 DRIVER = [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from pathlib import Path
 
 from .. import packages
 from ..packages import leading_numbers
@@ -13,6 +14,8 @@ from .apt import fits
 from .source_entries import Entry
 
 _CONSENT = "set level_zero_replace_existing: true. xpuci then keeps the old packages, and remove.yml puts them back."
+# Where `make install` puts it.
+BUILT_HEADER = Path("/usr/local/include/level_zero/ze_api.h")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,8 @@ class Survey:
     # Every installed package that someone else holds.
     holds: list[str]
     sources: list[Entry]
+    # Level Zero's, which the check compiles with.
+    has_headers: bool = True
 
     def describe(self, names: list[str]) -> str:
         return ", ".join(f"{name} {self.packages[name]}{' (held)' if name in self.holds else ''}" for name in names)
@@ -30,7 +35,8 @@ class Survey:
 def survey() -> Survey:
     installed, own_holds = packages.require_installed(), holds.own()
     held = sorted(name for name, package in installed.items() if package.held and name not in own_holds)
-    return Survey(package_claims.foreign_stack(installed), held, foreign_sources.entries())
+    has_headers = BUILT_HEADER.exists() or any(name in installed for name in families.HEADERS)
+    return Survey(package_claims.foreign_stack(installed), held, foreign_sources.entries(), has_headers)
 
 
 def obstacles(found: Survey, request: Request, changes: Mapping[str, str | None]) -> list[str]:

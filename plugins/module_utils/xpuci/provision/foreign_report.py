@@ -36,7 +36,19 @@ def assess(host: Mapping[str, Any], variables: Mapping[str, Any]) -> Assessment:
         if names and not consent:
             problems.append(foreign.refusal(found, request, names) + _sources_at_stake(found, wanted, request))
     problems += filter(None, (source.complaint(found.sources) for source in wanted.sources.values()))
+    if host["cards"] and variables["level_zero_route"] == "preinstalled" and not found.has_headers:
+        problems.append(_lacking_headers(found))
     return Assessment(problems, _package_lines(found, in_the_way, consent) + _source_lines(found, wanted, consent))
+
+
+def _lacking_headers(found: Survey) -> str:
+    """With no version, apt would take the newest headers, and move the loader with them."""
+    loader, headers = ("level-zero", "level-zero-dev") if "level-zero" in found.packages else ("libze1", "libze-dev")
+    package = f"{headers}={found.packages[loader]}" if loader in found.packages else headers
+    return (
+        "The check of the cards needs Level Zero's headers, and with level_zero_route: preinstalled xpuci installs no "
+        f"part of the driver. Run `apt-get install {package}` on the host, or choose another level_zero_route."
+    )
 
 
 def _wanted(host: Mapping[str, Any], variables: Mapping[str, Any]) -> _Wanted:

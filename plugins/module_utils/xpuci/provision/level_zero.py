@@ -75,5 +75,3 @@ def _fill_from_repository(request: Request, version: str, source: Source | None)
     request.clears = [*families.DRIVER_SET, *families.OLD_NAMES, *families.OMIX, "intel-igc-*"]
     request.origin = source.origin if source else DISTRIBUTION
     request.label = " ".join(filter(None, (request.label, source.suite if source else "", version)))
-    if old and request.floor:
-        request.floor.package = "intel-opencl-icd"

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from .. import packages
 from ..errors import XpuciError
 from ..packages import Package, leading_numbers
-from ..provision import foreign, holds, package_claims, sources
+from ..provision import families, foreign, holds, package_claims, sources
 from ..provision.apt import Apt
 from . import drift, firmware, records, replacing, shelf
 from .choice import Choice, lacking_gcc_headers, names_in
@@ -248,7 +248,9 @@ class Staging:
 
     def _require_floor(self, versions: Mapping[str, str]) -> None:
         if floor := self.request.floor:
-            found = versions.get(floor.package)
+            # Under its old name the runtime has numbers of its own. The OpenCL driver is built with it.
+            old = versions.get("intel-opencl-icd") if families.OLD_RUNTIME in versions else None
+            found = versions.get(floor.package, old)
             if found is None or leading_numbers(found) < tuple(floor.version):
                 raise XpuciError(floor.complaint(found))
 
