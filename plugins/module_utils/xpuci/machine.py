@@ -27,6 +27,7 @@ _PLACEHOLDERS = (
     "00000000-0000-0000-0000-000000000000",
     "ffffffff-ffff-ffff-ffff-ffffffffffff",
 )
+_EC2_INSTANCE = re.compile(r"i-[0-9a-f]{17}")
 # The second digit shows that a maker gave the address out. Virtual functions and a BMC's link make theirs up.
 _MAKERS_ADDRESS = re.compile(r"[0-9a-f][048c](:[0-9a-f]{2}){5}")
 _NO_ADDRESS = "00:00:00:00:00:00"
@@ -55,9 +56,11 @@ class Marks:
         has_network_card = bool(self.network_addresses or other.network_addresses)
         same_machine_id = self.machine_id == other.machine_id
         if self.product_uuid and other.product_uuid:
-            same_board = (self.product_uuid, self.board_serial) == (other.product_uuid, other.board_serial)
-            # The UUID may be a placeholder that is not listed. It is doubted only if all else has changed.
-            return same_board and (shares_network_card or same_machine_id or not has_network_card)
+            # The UUID may be a placeholder that is not listed. It is doubted only if all network cards have changed,
+            # and the serial number or the machine id with them.
+            all_else_is_same = same_machine_id and self.board_serial == other.board_serial
+            is_credible = shares_network_card or not has_network_card or all_else_is_same
+            return self.product_uuid == other.product_uuid and is_credible
         # A copy often keeps /etc/machine-id, so that decides only where the hardware says nothing.
         return shares_network_card if has_network_card else same_machine_id and self.product_uuid == other.product_uuid
 
@@ -98,10 +101,14 @@ def was_renamed_since(moment: float) -> bool:
 
 def marks() -> Marks:
     firmware = ROOT / "sys/class/dmi/id"
-    product_uuid = (text_if_present(firmware / "product_uuid") or "").lower()
+    # In an unprivileged container, not even root may read the UUID and the serial number.
+    product_uuid = (read_text(firmware / "product_uuid") or "").lower()
+    # An EC2 instance that is stopped starts on other hardware. Its id is sure to stay the same, unlike its UUID.
+    if _EC2_INSTANCE.fullmatch(asset_tag := read_text(firmware / "board_asset_tag") or ""):
+        product_uuid = asset_tag
     return Marks(
         product_uuid="" if product_uuid in _PLACEHOLDERS else product_uuid,
-        board_serial=text_if_present(firmware / "board_serial") or "",
+        board_serial=read_text(firmware / "board_serial") or "",
         network_addresses=_network_addresses(),
         machine_id=text_if_present(ROOT / "etc/machine-id") or "",
     )
