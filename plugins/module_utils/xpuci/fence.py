@@ -6,6 +6,7 @@ Python announces each write and each new program to an audit hook first, so no w
 
 import contextlib
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -44,8 +45,9 @@ def standing(require: Callable[[], None], before_command: Callable[[], None] = l
         # Python cannot remove a hook, so it has to fall silent after the block.
         if not (event in _CHANGES or opens_to_write) or not any(fence is it for it in _fences):
             return
-        # On its way out, a module that was stopped may still delete its drafts.
-        if not (fence.has_stopped and event in _REMOVALS):
+        # On its way out, a module that was stopped may still delete its drafts, and must thaw what it has frozen.
+        thaws = event == "os.kill" and arguments[1] == signal.SIGCONT
+        if not (thaws or (fence.has_stopped and event in _REMOVALS)):
             check()
         if event == _COMMAND:
             fence.before_command()

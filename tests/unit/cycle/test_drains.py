@@ -1,6 +1,7 @@
 """Whose drain it is, and what a module may still do once its run has lost the host."""
 
 import json
+import subprocess
 import threading
 import time
 from functools import partial
@@ -12,6 +13,7 @@ from xpuci.cycle import drain, layout, locks, processes, service, state, unfinis
 from xpuci.errors import CannotTellError, UsageError, XpuciError
 from xpuci.provision import lease
 from xpuci.provision.lease import Run
+from xpuci.runner import takeover
 
 FIRST, SECOND = Run("laptop", 10, "a"), Run("laptop", 11, "b")
 
@@ -177,6 +179,17 @@ def test_an_orphan_deletes_its_draft_on_the_way_out(tmp_path, replace_the_run):
         finally:
             draft.unlink()
     assert not list(tmp_path.glob("download*"))
+
+
+def test_an_orphan_thaws_the_listener_that_it_froze(tmp_path, replace_the_run):
+    with subprocess.Popen(["sleep", "60"]) as listener:
+        try:
+            with pytest.raises(fence.ReplacedError), module_of(FIRST), takeover._paused([listener.pid]):
+                replace_the_run()
+                (tmp_path / "claim").touch()
+            assert not processes.status(listener.pid, "State").startswith("T")
+        finally:
+            listener.kill()
 
 
 def test_an_orphan_does_not_wait_for_the_job_to_end(replace_the_run):
