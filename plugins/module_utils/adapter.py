@@ -1,6 +1,7 @@
 """What the modules share: arguments in, one call into the package, result or message out."""
 
 import contextlib
+import socket
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -26,7 +27,8 @@ def run(spec: dict[str, Any], work: Callable[[AnsibleModule], dict[str, Any]]) -
     except (XpuciError, OSError, fence.ReplacedError) as error:
         result = {"failed": True, "msg": str(error)}
     for warning in result.pop("warnings", []):
-        module.warn(warning)
+        # Ansible shows a warning once, however many hosts give it, and does not say which did.
+        module.warn(f"{socket.gethostname()}: {warning}")
     (module.fail_json if result.pop("failed", False) else module.exit_json)(**result)
 
 

@@ -38,7 +38,9 @@ class Action(ActionBase):  # type: ignore[misc]  # ansible-core has no types.
         result.pop("invocation", None)
         if result.get("failed"):
             raise _HostError(result)
-        return dict(plain(result))
+        # From ansible-core 2.19 these are objects, which Ansible must get back as they are.
+        notices = {kind: result.pop(kind) for kind in ("warnings", "deprecations") if kind in result}
+        return dict(plain(result)) | notices
 
     def warn(self, message: str) -> None:
         Display().warning(f"{self.host_name}: {message}")
