@@ -18,8 +18,7 @@
         msg: >-
           Name the hosts to remove, as in `--limit {{ inventory_hostname }}`, or the whole fleet with `--limit runners`.
           Nothing was changed.
-      # A pattern that only leaves hosts out names none.
-      when: not _xpuci_only_validate and ansible_limit | default('', true) is not search('(^|[,:\\s])[^!,:\\s]')
+      when: not _xpuci_only_validate and not lookup('xpuci.runners.limit_names_hosts')
       run_once: true
       tags: always
 
@@ -40,6 +39,7 @@
         - name: The runners are drained, deregistered and gone
           xpuci.runners.runners:
             state: absent
+          register: _xpuci_retired
 
         - name: What xpuci replaced is back, the job cycle is gone, and the stack on request
           xpuci.runners.removal:
@@ -51,7 +51,10 @@
 
         - name: Summary
           ansible.builtin.debug:
-            msg: "{{ _xpuci_removal.report }}"
+            msg:
+              removed: "{{ _xpuci_retired.removed + _xpuci_removal.report.removed }}"
+              restored: "{{ _xpuci_removal.report.restored }}"
+              left: "{{ _xpuci_retired.left + _xpuci_removal.report.left }}"
       always:
         - name: The run's own drain is lifted, and the host is free for other runs
           xpuci.runners.lease:

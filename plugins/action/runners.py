@@ -47,7 +47,10 @@ class ActionModule(LeasingAction):
             # One of them may be the cause of a failure.
             for warning in enrolment.warnings:
                 self.warn(warning)
-        return {"changed": bool(enrolment.changes), "changes": enrolment.changes}
+        result = {"changed": bool(enrolment.changes), "changes": enrolment.changes}
+        if is_removal:
+            return result | {"removed": enrolment.removed, "left": enrolment.warnings}
+        return result
 
     def _credential(self) -> Credential:
         """The environment is read here: as a default in the argument spec, a token would show in verbose output."""

@@ -8,7 +8,7 @@ import pytest
 
 from lab.github import REPOSITORY
 from xpuci import machine
-from xpuci.cycle import state
+from xpuci.cycle import state, tree
 from xpuci.cycle.state import Phase
 from xpuci.errors import XpuciError
 from xpuci.github import custody
@@ -180,6 +180,26 @@ class TestSameMachine:
         rename_host()
         host.site(name="b")
         assert [runner.name for runner in github.runners()] == ["b"]
+
+    def test_a_disk_that_is_mounted_as_its_work_folder_stays_and_is_named(self, host, provision, monkeypatch):
+        provision()
+        work = layout.folder("a") / "_work"
+        (work / "data").mkdir(parents=True)
+        monkeypatch.setattr(tree, "same_mount", lambda _, inner: not os.path.samestat(os.fstat(inner), work.stat()))
+        warnings = host.remove().warnings
+        assert sorted(layout.folder("a").rglob("*")) == [work, work / "data"]
+        assert f"mounted at {work}" in warnings[0]
+
+    def test_no_key_stays_on_a_disk_that_is_mounted_as_its_folder(self, host, provision, monkeypatch):
+        provision()
+        monkeypatch.setattr(tree, "same_mount", lambda *_: False)
+        host.remove()
+        assert list(layout.folder("a").iterdir()) == []
+
+    def test_removal_names_the_runner_that_went(self, host, provision):
+        provision()
+        [line] = host.remove().removed
+        assert line.startswith("the runner a,")
 
     def test_github_gets_time_to_notice_that_our_listener_has_gone(self, github, host, provision, monkeypatch):
         provision()

@@ -7,8 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from xpuci import docker_images, ownership, paths
-from xpuci.cycle import layout, service, tree
-from xpuci.data_folder import move, places
+from xpuci.cycle import layout, locks, service, tree
+from xpuci.data_folder import move, places, users
 from xpuci.errors import XpuciError
 from xpuci.health import requests
 from xpuci.ownership import Claim, Handback
@@ -138,3 +138,35 @@ def test_nothing_goes_while_a_runner_is_registered(host):
     with pytest.raises(XpuciError, match="runners one are not retired"):
         remove()
     assert layout.TEMPLATE.exists()
+
+
+def test_someones_edit_of_a_file_of_ours_is_kept_and_listed(host):
+    files.ensure([files.File(layout.NEEDRESTART, "# Written by xpuci.\nours\n")], lambda: None, check_mode=False)
+    write(layout.NEEDRESTART, "# Written by xpuci.\nours\nmine\n")
+    left = "\n".join(remove().handback.left)
+    assert [path.read_text().split()[-1] for path in host.files()] == ["mine"]
+    assert str(layout.NEEDRESTART) in left
+
+
+def test_a_folder_with_someones_mount_in_it_stays_and_is_listed(host, monkeypatch):
+    mount = runner_layout.PARENT / "one/_work"
+    write(mount / "data")
+    monkeypatch.setattr(users, "mount_below", lambda place: mount if place in mount.parents else None)
+    removal = remove()
+    assert host.files() == {mount / "data"}
+    assert str(mount) in "\n".join(removal.handback.left)
+
+
+def test_a_dry_run_does_not_wait_for_an_upgrade(host, monkeypatch):
+    monkeypatch.setattr(locks, "_PATIENCE_SECONDS", 0)
+    with locks.stack():
+        assert remove(check_mode=True).failures == []
+
+
+@pytest.mark.parametrize("stack", [False, True])
+def test_a_host_that_has_nothing_of_ours_gets_nothing_from_a_removal(host, stack):
+    remove()
+    write(lease.FILE)
+    handback = remove(stack).handback
+    assert handback.removed + handback.left == []
+    assert not paths.STATE_DIR.exists()

@@ -41,7 +41,7 @@ def refuse_if_used_elsewhere(session: Session, runner: Registration) -> None:
         raise XpuciError(
             f"{runner.name} is online at {runner.url} while its listener on this host is stopped, so another machine "
             "uses the registration. It was left as it is. If this disk is a copy, give the runner another name. If the "
-            "other one is, stop it there first."
+            "other one is, stop it there first. If there is no other, GitHub is slow to notice: run again later."
         )
 
 

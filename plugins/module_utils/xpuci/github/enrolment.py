@@ -35,6 +35,7 @@ class Enrolment:
     check_mode: bool = False
     changes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
+    removed: list[str] = field(default_factory=list)
 
     def rehearse(self, wanted: Sequence[Registration]) -> None:
         """Raise what `run` would raise about the credential, the names and the groups. Change nothing."""
@@ -47,6 +48,8 @@ class Enrolment:
     def run(self, wanted: Sequence[Registration]) -> None:
         plan = self._plan(wanted)
         self._advise(plan.tasks)
+        leaving = sorted(plan.holdings.by_name.keys() - {runner.name for runner in wanted})
+        self.removed = [f"the runner {name}, and the rights that xpuci gave its account" for name in leaving]
         self._forget_original(plan)
         self._check_unstamped(plan)
         self._carry_out(plan)
@@ -114,7 +117,9 @@ class Enrolment:
             held = self._drain()
             self._refuse_if_used_elsewhere([task for task in due if task.replacing and task.is_own], held)
         secrets = {task.runner.name: self._secrets(task) for task in due}
-        self._on_host("apply", runners=[task.for_host() for task in due], retire=retired, secrets=secrets)
+        applied = self._on_host("apply", runners=[task.for_host() for task in due], retire=retired, secrets=secrets)
+        for mount in applied["mounts"]:
+            self._warn(f"The disk that is mounted at {mount} stays there, and no runner uses it any more.")
         for task in due:
             # GitHub leaves a runner that is replaced in its old group. The host is still drained.
             if task.replacing and task.group and not task.runner.ephemeral:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from .. import fence, paths
 from ..cycle import layout, service, tree
-from ..data_folder import places
+from ..data_folder import places, users
 from ..errors import XpuciError
 from ..health import requests
 from ..ownership import Handback
@@ -22,13 +22,18 @@ def remove_job_cycle(check_mode: bool) -> Handback:
     foreign = [path for path in among_others if files.is_foreign(path)]
     settings = (layout.SETTINGS, paths.KEPT_IMAGES, paths.ENVIRONMENTS, paths.HOST_CONFIG, last_run.SPARE, layout.HOLD)
     folders = (layout.SCRIPTS, requests.FOLDER, runner_layout.PARENT)
-    doomed = [path for path in (*among_others, *settings, *folders) if path not in foreign and not _holds_a_mount(path)]
-    handback = Handback(_delete(doomed, check_mode), left=[f"{path}: xpuci did not write it" for path in foreign])
+    # This keeps a copy of each that someone has edited.
+    taken = files.ensure([files.File(path, None) for path in among_others], lambda: None, check_mode)
+    handback = Handback(
+        removed=[str(difference.path) for difference in taken.differences],
+        left=[*(f"{path}: xpuci did not write it" for path in foreign), *taken.warnings],
+    )
+    handback += _delete((*settings, *folders), check_mode)
     if not check_mode:
         # This run's own drain is in it, so its going is no news.
         layout.DRAINS.unlink(missing_ok=True)
         if handback.removed:
-            files.FILES.release(map(str, doomed))
+            files.FILES.release(handback.removed)
             service.systemctl("daemon-reload")
         handback.left += _delete_if_empty(layout.SCRIPTS.parent, runner_layout.PARENT.parent)
         # With needrestart installed, these two hold its own files.
@@ -36,20 +41,21 @@ def remove_job_cycle(check_mode: bool) -> Handback:
     return handback
 
 
-def staying() -> list[str]:
-    """What a removal without the stack leaves of xpuci's own."""
+def leave_tool_and_state(check_mode: bool) -> Handback:
+    """List what a removal without the stack leaves of xpuci's own."""
+    if list(paths.STATE_DIR.glob("*")) == [lease.FILE]:
+        # This very run has made the folder.
+        _remove_state(check_mode)
     present = [path for path in (paths.TOOL, paths.CONFIG_DIR, paths.CACHE_DIR, paths.STATE_DIR) if path.exists()]
-    return [f"{', '.join(map(str, present))}: xpuci_remove_stack removes these"] if present else []
+    return Handback(left=[f"{', '.join(map(str, present))}: xpuci_remove_stack removes these"] if present else [])
 
 
 def remove_tool_and_state(keep_state: bool, check_mode: bool) -> Handback:
-    doomed = [_ONEAPI_SCRIPT, paths.COMPILER_LINK]
+    doomed = [_ONEAPI_SCRIPT, paths.COMPILER_LINK, paths.CACHE_DIR]
     # pip puts a script of the same name there.
     if zipfile.is_zipfile(paths.TOOL):
         doomed.append(paths.TOOL)
-    if not _holds_a_mount(paths.CACHE_DIR):
-        doomed.append(paths.CACHE_DIR)
-    handback = Handback(_delete(doomed, check_mode))
+    handback = _delete(doomed, check_mode)
     if not check_mode:
         handback.left += _delete_if_empty(paths.CONFIG_DIR)
     if keep_state:
@@ -62,9 +68,9 @@ def remove_tool_and_state(keep_state: bool, check_mode: bool) -> Handback:
 
 
 def _remove_state(check_mode: bool) -> Handback:
-    handback = Handback()
-    if _delete([path for path in paths.STATE_DIR.glob("*") if path not in (lease.FILE, files.EDITED)], check_mode):
-        handback.removed.append(str(paths.STATE_DIR))
+    handback = _delete(sorted(set(paths.STATE_DIR.glob("*")) - {lease.FILE, files.EDITED}), check_mode)
+    if handback.removed:
+        handback.removed = [str(paths.STATE_DIR)]
     if files.EDITED.exists():
         handback.left.append(f"{files.EDITED}: it holds someone's edits of xpuci's files")
     if not check_mode:
@@ -74,21 +80,23 @@ def _remove_state(check_mode: bool) -> Handback:
     return handback
 
 
-def _holds_a_mount(path: Path) -> bool:
-    """Of a folder that could not come back from the data disk. That is listed where it is tried."""
-    return any(place.is_relative_to(path) for place in places.moved())
-
-
-def _delete(doomed: Iterable[Path], check_mode: bool) -> list[str]:
-    present = [path for path in doomed if os.path.lexists(path)]
-    if not check_mode:
-        for path in present:
+def _delete(doomed: Iterable[Path], check_mode: bool) -> Handback:
+    handback = Handback()
+    for path in filter(os.path.lexists, doomed):
+        if any(place.is_relative_to(path) for place in places.moved()):
+            # It could not come back from the data disk. That is listed where it is tried.
+            continue
+        if mount := path if os.path.ismount(path) else users.mount_below(path):
+            handback.left.append(f"{path}: a disk is mounted at {mount}. Unmount it, and run remove.yml again.")
+            continue
+        if not check_mode:
             try:
                 with tree.opened(path.parent.resolve()) as parent:
                     tree.remove(parent, path.name, unmount=False)
             except OSError as error:
                 raise XpuciError(f"{path} could not be deleted: {error}. Mend that, and run again.") from error
-    return list(map(str, present))
+        handback.removed.append(str(path))
+    return handback
 
 
 def _delete_if_empty(*folders: Path) -> list[str]:

@@ -1,5 +1,6 @@
 """Takes xpuci off a host whose runners are retired, and gives back what it replaced."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,15 +35,13 @@ class Removal:
         # Before the packages, whose kept files are on the data disk if they cannot come back from it.
         self._try(move.give_back)
         self._try(docker_setup.give_back)
-        with locks.stack():
+        with contextlib.nullcontext() if self.check_mode else locks.stack():
             self._try(trial_leftovers.give_back)
             self._try(partial(give_back.give_back, self.stack, self.apt))
         if not self.failures:
             self._try(own_files.remove_job_cycle)
-        if self.stack and not self.failures:
-            self._try(self._remove_state)
-        elif not self.failures:
-            self.handback.left += own_files.staying()
+        if not self.failures:
+            self._try(self._remove_state if self.stack else own_files.leave_tool_and_state)
 
     def _try(self, step: Callable[[bool], Handback]) -> None:
         try:

@@ -40,10 +40,27 @@ def unpack(name: str, user: str, archive: Path, keep: tuple[str, ...] = _KEPT) -
     process.output(command, timeout=900, user=user, cwd=path, env={"PATH": process.SYSTEM_PATH})
 
 
-def remove(name: str) -> None:
-    if layout.PARENT.is_dir():
+def remove(name: str) -> Path | None:
+    """An admin's disk that is mounted as the folder, or as its work folder, stays mounted. Return where that is."""
+    path = layout.folder(name)
+    if not layout.PARENT.is_dir():
+        return None
+    mount = next(filter(_is_mount, (path, path / "_work")), None)
+    if mount is None:
         with tree.opened(layout.PARENT) as parent:
             tree.remove(parent, name)
+        return None
+    with tree.opened(path) as folder:
+        for entry in tree.names(folder):
+            if not (entry == "_work" and _is_mount(path / entry)):
+                tree.remove(folder, entry)
+    return mount
+
+
+def _is_mount(path: Path) -> bool:
+    with contextlib.suppress(OSError), tree.opened(path.parent) as parent, tree.opened(path.name, parent) as folder:
+        return not tree.same_mount(parent, folder)
+    return False
 
 
 def is_owned_by(name: str, user: str) -> bool:

@@ -96,20 +96,20 @@ def apply(prepared: Prepared, source: Source, drain_timeout: float) -> None:
         records.save(record)
 
 
-def retire(name: str, needed_users: Sequence[str] = ()) -> None:
-    """`needed_users` keep their rights, as does any user who has another runner."""
+def retire(name: str, needed_users: Sequence[str] = ()) -> Path | None:
+    """`needed_users` keep their rights, as does any user who has another runner. Return a mount that stays."""
     record = records.load(name)
     service.retire(name)
     users = [other.registration.user for other in records.load_all() if other.registration.name != name]
     if record and record.registration.user not in (*users, *needed_users):
         accounts.strip(record.registration.user)
-    discard(name)
+    return discard(name)
 
 
-def discard(name: str) -> None:
+def discard(name: str) -> Path | None:
     """The record goes last, so that the next run takes up a delete that failed."""
     try:
-        folder.remove(name)
+        mount = folder.remove(name)
         if layout.upkeep(name).exists():
             shutil.rmtree(layout.upkeep(name))
     except OSError as error:
@@ -118,6 +118,7 @@ def discard(name: str) -> None:
             "left as they are. Mend that, and run the playbook again."
         ) from error
     records.forget(name)
+    return mount
 
 
 def prune_archives() -> None:

@@ -46,15 +46,14 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     for prepared in due:
         install.apply(prepared, source, given["drain_timeout"])
     # Last, so that a registration which fails has cost nothing.
-    for name in given["retire"]:
-        install.retire(name)
+    mounts = [install.retire(name) for name in given["retire"]]
     # An account loses its rights in the run that moves its runner to another one.
     accounts.strip_unused()
     install.prune_archives()
     # Not before, because the stamp vouches for every registration that is left.
     if records.names() and not machine.is_stamp_current():
         machine.stamp()
-    return {"changed": True}
+    return {"changed": True, "mounts": [str(mount) for mount in mounts if mount]}
 
 
 def _survey(wanted: Sequence[Registration], source: Source, take_over: Sequence[str]) -> dict[str, Any]:
