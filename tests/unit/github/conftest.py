@@ -88,7 +88,8 @@ def host(github, tmp_path, monkeypatch):
     for name in ("PARENT", "RECORDS", "ARCHIVES", "UPKEEP", "LOCK"):
         monkeypatch.setattr(layout, name, tmp_path / "host" / name.lower())
     monkeypatch.setattr(cycle_layout, "RECORDS", tmp_path / "host/cycle")
-    monkeypatch.setattr(cycle_layout, "LIVE", tmp_path / "host/live")
+    for name in ("LIVE", "DRAINS", "LOCKS"):
+        monkeypatch.setattr(cycle_layout, name, tmp_path / "host" / name.lower())
     monkeypatch.setattr(install, "_seat", lambda name: SimpleNamespace(environment={}))
     made = Host(github)
     monkeypatch.setattr(measure, "BASELINES", tmp_path / "host/baselines")

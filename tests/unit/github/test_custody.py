@@ -8,7 +8,7 @@ import pytest
 
 from lab.github import REPOSITORY
 from xpuci import machine
-from xpuci.cycle import state, tree
+from xpuci.cycle import drain, state, tree
 from xpuci.cycle.state import Phase
 from xpuci.errors import XpuciError
 from xpuci.github import custody
@@ -195,6 +195,12 @@ class TestSameMachine:
         monkeypatch.setattr(tree, "same_mount", lambda *_: False)
         host.remove()
         assert list(layout.folder("a").iterdir()) == []
+
+    def test_a_renamed_runner_stays_drained_by_whoever_drained_it(self, host, provision):
+        provision()
+        drain.drain("ops", "a loose fan", ["a"])
+        host.site(name="b")
+        assert list(map(str, drain.covering("b"))) == ["ops: a loose fan"]
 
     def test_removal_names_the_runner_that_went(self, host, provision):
         provision()

@@ -141,6 +141,16 @@ def resume(owner: str, runners: Sequence[str] = (), force: bool = False, *, dry_
     return _update(lift, dry_run)
 
 
+def hand_on(leaving: Sequence[str], successors: Sequence[str]) -> None:
+    """Runners that come as others go get those cards, so whoever drained the old ones has drained them too."""
+
+    def extend(drains: list[Drain]) -> list[Drain]:
+        handed = [replace(entry, runner=name) for entry in drains if entry.runner in leaving for name in successors]
+        return list({(entry.owner, entry.runner): entry for entry in (*drains, *handed)}.values())
+
+    _update(extend, dry_run=False)
+
+
 def forget(name: str) -> bool:
     """Drop the drains that name a retired runner."""
     return _update(lambda drains: [entry for entry in drains if entry.runner != name], dry_run=False)

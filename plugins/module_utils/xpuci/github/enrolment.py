@@ -49,7 +49,7 @@ class Enrolment:
         plan = self._plan(wanted)
         self._advise(plan.tasks)
         leaving = sorted(plan.holdings.by_name.keys() - {runner.name for runner in wanted})
-        self.removed = [f"the runner {name}, and the rights that xpuci gave its account" for name in leaving]
+        self.removed = [f"the runner {name}, and the rights and token that xpuci gave its account" for name in leaving]
         self._forget_original(plan)
         self._check_unstamped(plan)
         self._carry_out(plan)

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from .. import machine
+from ..cycle import drain
 from ..errors import XpuciError
 from ..machine import Standing
 from ..provision import accounts
@@ -43,6 +44,8 @@ def run(given: Mapping[str, Any], quiesce: Callable[[], None]) -> dict[str, Any]
     if due and not records.names():
         # Then not even a run that is cut short leaves a registration with no stamp.
         machine.stamp()
+    if given["retire"]:
+        drain.hand_on(given["retire"], sorted({order.wanted.name for order in orders} - set(records.names())))
     for prepared in due:
         install.apply(prepared, source, given["drain_timeout"])
     # Last, so that a registration which fails has cost nothing.
