@@ -6,7 +6,7 @@ from pathlib import Path
 
 from xpuci import packages
 from xpuci.provision import apt, apt_locks, source_entries
-from xpuci.upgrade import drift, records, shelf
+from xpuci.upgrade import drift, records, shelf, unpackaged
 
 from .vendors import repository
 
@@ -44,6 +44,7 @@ class AptRoot:
             (source_entries, "APT", "etc/apt"),
             (shelf, "APT_ARCHIVES", "var/cache/apt/archives"),
             (shelf, "FOLDER", "shelf"),
+            (unpackaged, "ROOT", ""),
         ):
             monkeypatch.setattr(module, name, self.root / path)
         for name, path in vars(records).copy().items():

@@ -76,6 +76,18 @@ def test_defaults_fill_in_only_what_the_admins_file_lacks(path):
     }
 
 
+def test_an_engine_that_others_use_gets_no_log_rotation(host):
+    host.use(foreign=THEIRS)
+    configure()
+    assert "log-opts" not in settings()
+
+
+def test_log_rotation_stays_when_others_come_later(host):
+    configure()
+    host.use(foreign=THEIRS)
+    assert not configure().changed
+
+
 def test_a_default_that_the_admin_has_changed_since_is_theirs(path):
     configure()
     path.write_text(json.dumps(settings() | {"live-restore": False}))

@@ -23,6 +23,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("apt-get"), reason="needs apt")
 
 RUNTIME, COMPILER, RUNTIMES = "libze-intel-gpu1", "intel-oneapi-compiler-dpcpp-cpp-2025.3", "intel-oneapi-runtime"
 OURS, NEXT, THEIRS = "26.30.1", "26.35.1", "26.41.1"
+IGC, ICPX = "/usr/local/lib/libigc.so.2", "/opt/intel/oneapi/compiler/2025.3/bin/icpx"
 PPA = "kobuk-team/intel-graphics/ubuntu"
 DEFAULTS = {
     name: value
@@ -38,14 +39,18 @@ def driver(version, igc, loader="1.20"):
     exactly = {"Depends": f"{igc} (= {version})"}
     return [
         *(Package(name, version, relations=exactly) for name in (RUNTIME, "intel-opencl-icd", "intel-ocloc")),
-        Package(igc, version),
+        Package(igc, version, {IGC: "packaged"} if igc == "intel-igc-core-2" else {}),
         Package("libze1", loader),
         Package("libze-dev", loader, relations={"Depends": f"libze1 (= {loader})"}),
     ]
 
 
 def compiler(build):
-    return [Package(COMPILER, build, relations={"Depends": f"{RUNTIMES} (>= {build})"}), Package(RUNTIMES, build)]
+    files = {ICPX: "packaged"}
+    return [
+        Package(COMPILER, build, relations={"Depends": f"{RUNTIMES} (>= {build})"}),
+        Package(RUNTIMES, build, files),
+    ]
 
 
 class Host(AptRoot):
@@ -130,6 +135,20 @@ def remove(stack=False, check_mode=False):
 def damage(sha256):
     """It is still a package that dpkg would install."""
     Package(*shelf.describe(sha256), relations={"Section": "altered"}).write(shelf.FOLDER).replace(shelf.path(sha256))
+
+
+@pytest.mark.parametrize(("role", "path"), [("level_zero", IGC), ("oneapi", ICPX)])
+def test_what_was_installed_without_dpkg_is_not_written_over_even_with_consent(host, role, path):
+    host.add_oneapi()
+    theirs = host.root / path.lstrip("/")
+    theirs.parent.mkdir(parents=True)
+    theirs.write_text("built by hand")
+    with pytest.raises(XpuciError, match=f"would write over {theirs}, which no package brought"):
+        host.provision(role, consent=True)
+    assert theirs.read_text() == "built by hand"
+    theirs.unlink()
+    host.provision(role)
+    assert theirs.read_text() == "packaged"
 
 
 @pytest.mark.usefixtures("in_use")

@@ -86,6 +86,9 @@ def _decide(explicit: Settings) -> Plan:
             )
         return Plan(engine, text, current, current, current)
     defaults = docker_settings.defaults(chosen, engine.flags, engine.in_swarm, docker_engine.is_own())
+    if engine.is_shared and theirs.get("log-opts") == current.get("log-opts"):
+        # Rotation would also cut the logs of other people's next containers.
+        defaults.pop("log-opts", None)
     # The outer overlay keeps the admin's keys in their order.
     wanted = overlay(chosen, overlay(defaults, chosen))
     is_edited = has_unloaded_edit(engine, text, theirs)

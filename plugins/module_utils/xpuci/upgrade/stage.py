@@ -11,7 +11,7 @@ from ..errors import XpuciError
 from ..packages import Package, leading_numbers
 from ..provision import families, foreign, holds, package_claims, sources
 from ..provision.apt import Apt
-from . import drift, firmware, records, replacing, shelf
+from . import drift, firmware, records, replacing, shelf, unpackaged
 from .choice import Choice, lacking_gcc_headers, names_in
 from .records import PackageSet, Plan
 from .request import Request, kernel_releases, matches
@@ -87,6 +87,10 @@ class Staging:
         if request.owns:
             self._require_floor(own)
         files = self._shelve(change, own, at_hand)
+        # Listing a compiler's packages takes long, so that is done only if its folder is there already.
+        if request.exclusive or any(map(unpackaged.exists, request.links.values())):
+            new = [files[name] for name in own if name in files and name not in self.installed]
+            unpackaged.refuse_to_overwrite(request.label, new)
         # From here on, a recorded set proves nothing about who installed its packages.
         package_claims.INSTALLED.claim({})
         holds.LEDGER.claim({})
