@@ -1,7 +1,6 @@
 ---
 # For the runners of kvcache-ai/Mooncake, with the workflows of examples/mooncake.
-# Copy it into inventory/group_vars/runners/. If you have a group_vars/runners.yml, move that into the folder too:
-# Ansible ignores the file once the folder exists.
+# Paste the rest of this file into inventory/group_vars/runners.yml.
 #
 # Mooncake tests forks on `pull_request_target`, so e2e-ci.yml is the repository's own copy, and no workflow that a
 # fork wrote is admitted. The gate is in that file: it runs a fork's commit only after a maintainer has set the label

@@ -1,7 +1,6 @@
 ---
 # For the runners of sgl-project/sglang and sgl-project/sgl-kernel-xpu.
-# Copy it into inventory/group_vars/runners/. If you have a group_vars/runners.yml, move that into the folder too:
-# Ansible ignores the file once the folder exists.
+# Paste the rest of this file into inventory/group_vars/runners.yml.
 #
 # SGLang tests forks on `pull_request`, where the fork brings its own copy of the workflow. So this policy admits
 # whatever a stranger writes into pr-test-xpu.yml or pr-test-xeon.yml, and the check of the label `run-ci` is among the

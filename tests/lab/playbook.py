@@ -109,6 +109,8 @@ class Playbook:
         finally:
             self.kill()
         run = Run(self._process.returncode, self.output, time.monotonic() - self._started)
+        if "WarningSummary(" in run.output:
+            raise LabError(f"a warning was printed as a Python object; see {self._log}")
         if check and run.returncode:
             raise LabError(f"ansible-playbook exited with {run.returncode}; see {self._log}:\n{run.output[-6000:]}")
         return run
