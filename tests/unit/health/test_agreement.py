@@ -12,7 +12,7 @@ from xpuci.cycle import disk, doctor_view, layout, quarantine, state, status
 from xpuci.cycle.reporter import Reporter
 from xpuci.cycle.runner import Runner
 from xpuci.doctor import bundle, session
-from xpuci.fleet import metrics, summary
+from xpuci.fleet import inspection, metrics, summary
 from xpuci.health import requests
 from xpuci.health.record import Level
 from xpuci.smoke import checks
@@ -150,6 +150,18 @@ def test_the_doctor_judges_a_disk_by_the_job_cycles_thresholds(host, doctor, mon
     monkeypatch.setattr(Runner, "load", lambda _: replace(runner, settings=replace(runner.settings, **thresholds)))
     monkeypatch.setattr(disk, "usage", lambda _: disk.Usage(percent=75, free_gib=50))
     assert {finding.status.value for finding in doctor().findings if finding.id == "host.disk"} == {verdict}
+
+
+def test_the_doctor_fails_the_full_temporary_folder_that_keeps_a_runner_offline(doctor, monkeypatch):
+    monkeypatch.setattr(disk, "usage", lambda path: disk.Usage(50, 0.001 if str(path) == "/tmp" else 100))
+    assert "host.disk" in failed(doctor())
+
+
+def test_a_plays_report_has_a_cards_failure_once(host, doctor, monkeypatch):
+    fail_memory(host)
+    reports = {"smoke": host.smoke("quick"), "doctor": doctor(), "status": status.read()}
+    monkeypatch.setattr(inspection.tool, "report", lambda arguments: reports[arguments[0]])
+    assert [it.status for it in inspection.whole("quick", []).findings if it.id == "card.verdict"] == ["fail"]
 
 
 def test_a_bundle_says_that_a_runner_was_offline_but_not_in_whose_words(host, doctor, tmp_path):

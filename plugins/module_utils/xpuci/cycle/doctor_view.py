@@ -8,7 +8,7 @@ from .. import config
 from ..doctor.checks.system import DISK
 from ..errors import UsageError, XpuciError
 from ..findings import Finding, Status
-from . import disk, layout, status
+from . import disk, layout, readiness, status
 from .runner import Runner
 from .settings import Settings
 
@@ -37,13 +37,18 @@ def for_bundle() -> list[Finding]:
 
 def _disks(names: list[str]) -> list[Finding]:
     by_device: dict[int, Finding] = {}
+    temporary = []
     for name in names:
         # A runner that cannot be loaded is offline and says why, and a folder may be closed to this user.
         with contextlib.suppress(XpuciError, OSError):
             runner = Runner.load(name)
             for folder in disk.watched_folders(runner):
                 by_device.setdefault(folder.stat().st_dev, _disk(folder, runner.settings))
-    return list(by_device.values())
+            try:
+                readiness.require_temporary_room(runner)
+            except readiness.NotReadyError as error:
+                temporary.append(DISK.failed(str(error), remedy="No job is taken until then."))
+    return [*by_device.values(), *dict.fromkeys(temporary)]
 
 
 def _disk(folder: Path, settings: Settings) -> Finding:

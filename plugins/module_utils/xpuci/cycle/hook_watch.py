@@ -122,7 +122,7 @@ class HookWatch:
     def _follow(self, worker: int) -> None:
         """Return once the job is admitted or over, or while the worker has no log yet."""
         seen, policy = WorkerLog(), self._runner.settings.policy
-        # Only those who may write to the repository can start the debugger, and the default admits their jobs anyway.
+        # GitHub turns the debugger on for a re-run, not at a fork's request, and the hook still refuses a fork's steps.
         refuses_debugger = policy is not None and not policy.admits_every_job
         for data in self._log_of(worker):
             seen.add(data)

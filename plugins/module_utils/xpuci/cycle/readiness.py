@@ -147,6 +147,10 @@ class Readiness:
         return signs
 
 
+def require_temporary_room(runner: Runner) -> None:
+    _require_some_room([_temporary_folder(runner)])
+
+
 def _is_full(folder: Path) -> bool:
     return disk.usage(folder).free_gib * 1024 < _LEAST_FREE_MIB
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ..cycle.status import STATE
-from ..findings import Report
+from ..findings import Report, Status
 from ..health.standing import VERDICT
 from ..provision import tool
 from ..smoke.checks import BUSY
@@ -25,6 +25,9 @@ def whole(level: str | None, images: Sequence[str]) -> Report:
     doctor, status = tool.report(["doctor"]), tool.report(["status"])
     # The doctor repeats what the status said a moment earlier.
     doctor.findings = [finding for finding in doctor.findings if finding.id not in (STATE.id, VERDICT.id)]
+    # So does a smoke run that passed, as a warning.
+    for report in checked:
+        report.findings = [it for it in report.findings if (it.id, it.status) != (VERDICT.id, Status.WARN)]
     reports = [doctor, *checked, status]
     findings = list(dict.fromkeys(finding for report in reports for finding in report.findings))
     return Report(findings, reports[-1].facts, inconclusive=any(report.inconclusive for report in reports))
