@@ -74,6 +74,14 @@ def test_the_record_has_the_doctors_remedy_where_that_explains_the_failure(host,
     assert [fault.remedy for fault in record.read(host.A).faults] == [remedy]
 
 
+def test_a_cause_in_the_checks_own_words_is_said_once(host):
+    host.extra = [
+        check.failed("It is gone.", remedy="", device=host.A) for check in (Check("card.x", ""), checks.COUNT)
+    ]
+    host.smoke("quick")
+    assert [fault.summary for fault in record.read(host.A).faults] == ["It is gone."]
+
+
 def test_a_memory_test_of_part_of_the_card_clears_no_bad_memory(bad_memory):
     bad_memory.extra = [checks.MEMORY.warned("Only a part was tested.", remedy="Stop it.", device=bad_memory.A)]
     bad_memory.smoke("full")

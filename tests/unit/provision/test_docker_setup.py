@@ -355,6 +355,14 @@ def test_defaults_wait_for_as_long_as_docker_has_not_loaded_someones_edit(path, 
     assert host.restarts == 0
 
 
+def test_nobody_is_told_to_make_a_restart_that_would_stop_containers(path, host):
+    host.use(started_at=LONG_AGO, foreign=THEIRS)
+    path.write_text('{"data-root": "/big", "live-restore": false}')
+    [warning] = configure().warnings
+    assert "a restart would stop containers that are not xpuci's (training)" in warning
+    assert "systemctl restart" not in warning
+
+
 def test_removal_does_not_load_someones_edit_either(path, host):
     configure()
     host.use(started_at=LONG_AGO)

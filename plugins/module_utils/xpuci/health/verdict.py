@@ -123,7 +123,8 @@ class _Run:
         causes = [it for it in explanations if _is_about(it, self.subject)]
         summary, remedy = failure.summary, failure.remedy
         if causes:
-            summary, remedy = f"{causes[0].summary} {summary}", causes[0].remedy
+            # The doctor and the check have the same words for a card that is gone.
+            summary, remedy = " ".join(dict.fromkeys([causes[0].summary, summary])), causes[0].remedy
         summary, remedy = (one_line(text)[:_LONGEST_TEXT] for text in (summary, remedy))
         return Fault(failure.id, level, summary, remedy, time.time(), image)
 

@@ -57,12 +57,15 @@ class Plan:
 
     @property
     def obstacle(self) -> str | None:
+        # First, because the advice below would otherwise lead the admin to do that very harm.
+        if harm := self.engine.obstacle(self.need_restart, self.live_restore):
+            return harm
         if self.has_unloaded_edit and (self.engine.is_shared or not self.asked):
             return (
                 f"{daemon_file.PATH} has been edited since Docker started, and it is for you to put that into effect "
                 "with `systemctl restart docker`"
             )
-        return self.engine.obstacle(self.need_restart, self.live_restore)
+        return None
 
     @property
     def is_due(self) -> bool:
