@@ -45,7 +45,8 @@ def training_runs(host):
 
 def test_a_runner_keeps_its_account_when_the_host_is_shared(lab, host):
     host.run("useradd --groups render alice && install -d --mode=770 --group=render /srv/data")
-    lab.playbook("site.yml", limit=host, variables=SHARED)
+    lab.set_variables(host, **SHARED)
+    lab.playbook("site.yml", limit=host)
     assert host.run("stat --format=%U /opt/xpuci/runners/bmg-01").stdout == "gha-runner\n"
     assert "sudo" in groups(host, "gha-runner")
 
@@ -59,6 +60,7 @@ def test_dropping_it_all_takes_back_only_what_xpuci_gave(lab, host):
     host.run(f"usermod --append --groups adm gha-runner; {LEFT_BY_A_JOB}")
     # The colleague's container happens to run under the number of the account that is about to be retired.
     host.run(f"docker run --detach --name training --user $(id --user {SECOND}) {images.WITHOUT_DRIVER} sleep 900")
+    lab.set_variables(host, **dict.fromkeys(SHARED))
     lab.playbook("site.yml", limit=host)
     assert groups(host, "gha-runner") == {"gha-runner", "render", "video", "docker", "adm"}
     assert host.infra.file("/srv/data").group == "render"
