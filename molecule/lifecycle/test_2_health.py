@@ -41,7 +41,8 @@ def test_a_card_that_failed_the_full_level_gets_no_job_until_that_is_waived(lab,
     assert host.xpuci("status")["facts"]["waived"] == ["smoke.memory"]
     # Without its waiver the failure counts again, until the runner's own full check finds the card mended.
     host.mend_cards()
-    host.write("/etc/xpuci/host.json", unwaived)
+    for path in ("/etc/xpuci/host.json", "/var/lib/xpuci/host-copy.json"):
+        host.write(path, unwaived)
     wait_for(lambda: not host.runner("one")["owed"], "the runner's own full check")
 
 
