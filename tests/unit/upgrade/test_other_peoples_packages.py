@@ -35,21 +35,20 @@ MAX = {**ARC, "device_id": 0x0BD5, "name": "Max 1550", "driver": "i915"}
 KERNEL = "6.8.0-51-generic"
 
 
-def driver(version, igc, loader="1.20"):
+def driver(version, igc, loader="1.20", files=None):
     exactly = {"Depends": f"{igc} (= {version})"}
     return [
         *(Package(name, version, relations=exactly) for name in (RUNTIME, "intel-opencl-icd", "intel-ocloc")),
-        Package(igc, version, {IGC: "packaged"} if igc == "intel-igc-core-2" else {}),
+        Package(igc, version, files or {}),
         Package("libze1", loader),
         Package("libze-dev", loader, relations={"Depends": f"libze1 (= {loader})"}),
     ]
 
 
-def compiler(build):
-    files = {ICPX: "packaged"}
+def compiler(build, files=None):
     return [
         Package(COMPILER, build, relations={"Depends": f"{RUNTIMES} (>= {build})"}),
-        Package(RUNTIMES, build, files),
+        Package(RUNTIMES, build, files or {}),
     ]
 
 
@@ -63,14 +62,14 @@ class Host(AptRoot):
         self.variables = DEFAULTS | {
             "level_zero_version": OURS,
             "level_zero_release_url": self.url("releases"),
-            "level_zero_extra_sets": {version: self._release(version) for version in (OURS, NEXT)},
+            "level_zero_extra_sets": {version: self.release(version) for version in (OURS, NEXT)},
             "level_zero_ppa_url": self.url(PPA),
             "oneapi_repository_url": self.url("oneapi"),
             "xpuci_ubuntu_codename": "lab",
         }
 
-    def _release(self, version):
-        files = [package.write(self.root / "releases") for package in driver(version, "intel-igc-core-2")]
+    def release(self, version, **content):
+        files = [package.write(self.root / "releases") for package in driver(version, "intel-igc-core-2", **content)]
         return [{"path": file.name, "sha256": repository.sha256(file)} for file in files]
 
     def add_ppa(self, version=THEIRS):
@@ -139,7 +138,8 @@ def damage(sha256):
 
 @pytest.mark.parametrize(("role", "path"), [("level_zero", IGC), ("oneapi", ICPX)])
 def test_what_was_installed_without_dpkg_is_not_written_over_even_with_consent(host, role, path):
-    host.add_oneapi()
+    host.variables["level_zero_extra_sets"] = {OURS: host.release(OURS, files={IGC: "packaged"})}
+    host.publish("oneapi", *compiler("2025.3.2-1", {ICPX: "packaged"}), suite="all")
     theirs = host.root / path.lstrip("/")
     theirs.parent.mkdir(parents=True)
     theirs.write_text("built by hand")
