@@ -40,3 +40,10 @@ def test_the_image_check_reaches_each_card_and_finds_that_nothing_was_computed(h
     for failure in failures:
         assert failure["id"] == "smoke.image"
         assert "computed wrong answers" in failure["summary"]
+
+
+def test_that_failure_keeps_the_cards_out_until_site_yml_shows_that_no_job_uses_the_image(lab, host):
+    host.wait_for_state("quarantined", "first", reason=stack.IMAGE)
+    lab.playbook("site.yml", "--tags=smoke")
+    for runner in CARDS:
+        host.wait_for_state("listening", runner)

@@ -187,11 +187,15 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
         play = lab.start_playbook("site.yml")
         host.wait_for_state("drained")
         host.run("sleep 2; ! id gha-runner-old")
-    play.wait_for_output("Each runner has its unit")
+        # The play's smoke check waits for this lock, so the play cannot outrun the next job.
+        host.run("systemd-run --unit=pause flock /run/xpuci/locks/seat-old sleep 900")
+    play.wait_for_output("The host knows its cards")
     # The next job reaches the old listener, and has no worker yet when the play comes to stop the service.
     lab.github.hold_handovers()
     arriving = lab.github.queue(["by-hand"], ["true"])
+    lab.github.wait(arriving, "running")
     listener = host.run("systemctl show --property MainPID --value actions.runner.old").stdout.strip()
+    host.run("systemctl stop pause")
     host.run(f"python3 - {listener}", stdin=AWAIT_FREEZE, timeout=90)
     lab.github.hold_handovers(held=False)
     assert lab.github.wait(arriving).result == "succeeded"

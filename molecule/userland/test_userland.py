@@ -90,11 +90,11 @@ def test_removal_waits_for_dpkgs_lock_and_leaves_the_admins_hold(lab, host):
     lock = "import os, time; os.lockf(os.open('/var/lib/dpkg/lock-frontend', os.O_RDWR), os.F_LOCK, 0); time.sleep(900)"
     host.run(f'systemd-run --unit=lock python3 -c "{lock}"')
     variables = {"xpuci_remove_stack": True}
-    said = lab.refusal("playbooks/remove.yml", variables=variables | {"xpuci_apt_lock_timeout": 1})
+    said = lab.refusal("playbooks/remove.yml", limit=host, variables=variables | {"xpuci_apt_lock_timeout": 1})
     host.run("systemctl stop lock")
     assert "has held apt's lock" in said
 
-    lab.playbook("playbooks/remove.yml", variables=variables)
+    lab.playbook("playbooks/remove.yml", limit=host, variables=variables)
     assert lab.github.runner("xpu-01") is None
     assert host.version("libze-intel-gpu1") == ""
     assert holds(host) == [FIRMWARE]
