@@ -13,6 +13,8 @@ def host(lab):
     host.load_image(images.WITHOUT_DRIVER)
     host.wait_for_state("listening", "one")
     yield host
+    # Or every test after one that failed would wait in vain for its runner.
+    host.mend_cards()
     for name in ("one", "two"):
         # A runner may be restarting at any moment, as when its settings have changed.
         assert wait_for(partial(_listeners, host, name), f"a listener of {name}") == 1

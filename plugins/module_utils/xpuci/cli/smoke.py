@@ -3,6 +3,7 @@
 import argparse
 import contextlib
 import os
+import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -11,11 +12,15 @@ from .. import config
 from ..cycle import by_hand, locks, state
 from ..errors import UsageError
 from ..findings import Report
+from ..health import standing
 from ..health.record import Level
 from ..render import progress
 from ..smoke import checks, image, session
 from ..smoke.target import Target
 from . import output, seats
+
+_SIGN_OFF_SECONDS = 10
+_POLL_SECONDS = 0.1
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -76,7 +81,19 @@ def _check(target: Target, arguments: argparse.Namespace, images: list[str], sho
             if not free:
                 skipped = checks.BUSY.skipped(f"{seat.name} is running a job, so its hardware was left alone.")
                 return Report([skipped], {"level": level, "cards": list(target.cards)}, inconclusive=True)
-        return by_hand.check(target, Level(level), images, show, new_baseline=arguments.new_baseline)
+        report = by_hand.check(target, Level(level), images, show, new_baseline=arguments.new_baseline)
+    if report.failures and target.host and target.seat:
+        _await_sign_off(target.host, target.seat)
+    return report
+
+
+def _await_sign_off(host: config.HostConfig, seat: config.Seat) -> None:
+    """A job that is queued once the failure is known must wait for another runner, and not be refused by this one."""
+    deadline = time.monotonic() + _SIGN_OFF_SECONDS
+    while time.monotonic() < deadline and (now := state.read(seat.name)) and now.phase is state.Phase.LISTENING:
+        if all(card.is_fit for card in standing.of(seat.name, host.cards_of(seat), host.waived)):
+            return
+        time.sleep(_POLL_SECONDS)
 
 
 def _merged(reports: list[Report]) -> Report:
