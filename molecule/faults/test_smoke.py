@@ -31,7 +31,7 @@ def smoke(host, arguments, cards=None, environment=None, damage=":", launcher=""
     host.write("/tmp/trial/host.json", json.dumps(config))
     host.write("/tmp/trial/environments.json", json.dumps({"schema": 1, "runners": {"trial": environment or {}}}))
     mounts = "for file in /tmp/trial/*; do mount --bind $file /etc/xpuci/${file##*/}; done"
-    for folder in ("/var/lib/xpuci/health", "/var/lib/xpuci/metrics", "/var/spool/xpuci"):
+    for folder in ("/var/lib/xpuci/health", "/var/lib/xpuci/metrics", "/var/lib/xpuci/baselines", "/var/spool/xpuci"):
         mounts += f"; mkdir -p {folder}; mount -t tmpfs none {folder}"
     script = f"{mounts}; {damage}; {launcher} xpuci smoke {arguments} --json"
     done = host.run(f"unshare --mount bash -ec {shlex.quote(script)}", check=False)
@@ -46,7 +46,6 @@ def host(lab):
     host.mend_cards()
     yield host
     host.mend_cards()
-    host.run("rm -f /var/lib/xpuci/baselines/trial.json")
     if host.machine != whole:
         host.set_machine(whole)
 
