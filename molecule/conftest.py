@@ -10,7 +10,7 @@ from lab.api import Lab
 def lab(request):
     lab = Lab(request.session.items[0].path.parent.name)
     if lab.name not in ("default", "install"):
-        # It halves each run, which keeps the whole suite under half an hour. Every converge is without it.
+        # It halves each run, which keeps the whole suite short enough for CI. Every converge is without it.
         lab.overrides = tools.mitogen_environment()
     return lab
 

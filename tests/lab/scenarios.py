@@ -14,14 +14,14 @@ ORDER = [
     "lifecycle",
     "upgrade",
     "default",
-    "in_use",
-    "intel_driver",
-    "registration",
     "routes",
-    "userland",
-    "install",
-    "workflows",
+    "registration",
     "faults",
+    "intel_driver",
+    "in_use",
+    "userland",
+    "workflows",
+    "install",
 ]
 # These run only by name: emulated, a machine takes longer than all the others together.
 NIGHTLY = ["machine"]
