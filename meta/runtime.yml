@@ -1,15 +1,23 @@
 ---
 requires_ansible: ">=2.16.0"
 plugin_routing:
-  # The modules that change a host and have no action of their own.
+  # The modules that share an action.
   modules:
-    accounts: &leased
-      action_plugin: xpuci.runners.leased
-    data_folder: *leased
-    docker_engine: *leased
-    files: *leased
-    kernel_holds: *leased
-    package_set: *leased
-    removal: *leased
-    runner_units: *leased
-    software: *leased
+    accounts: { action_plugin: xpuci.runners.step }
+    data_folder: { action_plugin: xpuci.runners.step }
+    data_folder_additions: { action_plugin: xpuci.runners.step }
+    docker_packages: { action_plugin: xpuci.runners.step }
+    docker_settings: { action_plugin: xpuci.runners.step }
+    forget_original: { action_plugin: xpuci.runners.step }
+    host_files: { action_plugin: xpuci.runners.step }
+    host_tool: { action_plugin: xpuci.runners.step }
+    job_hooks: { action_plugin: xpuci.runners.step }
+    job_packages: { action_plugin: xpuci.runners.step }
+    kernel_holds: { action_plugin: xpuci.runners.step }
+    oneapi_script: { action_plugin: xpuci.runners.step }
+    runner_libraries: { action_plugin: xpuci.runners.step }
+    runner_units: { action_plugin: xpuci.runners.step }
+    sudoers: { action_plugin: xpuci.runners.step }
+    kernel_packages: { action_plugin: xpuci.runners.packages_step }
+    level_zero_packages: { action_plugin: xpuci.runners.packages_step }
+    oneapi_packages: { action_plugin: xpuci.runners.packages_step }

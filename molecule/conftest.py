@@ -2,17 +2,12 @@
 
 import pytest
 
-from lab import tools
 from lab.api import Lab
 
 
 @pytest.fixture(scope="session")
 def lab(request):
-    lab = Lab(request.session.items[0].path.parent.name)
-    if lab.name not in ("default", "install"):
-        # It halves each run, which keeps the whole suite short enough for CI. Every converge is without it.
-        lab.overrides = tools.mitogen_environment()
-    return lab
+    return Lab(request.session.items[0].path.parent.name)
 
 
 @pytest.hookimpl(wrapper=True)

@@ -6,7 +6,6 @@
   hosts: runners
   gather_facts: false
   become: true
-  environment: "{{ xpuci_environment | default({}) }}"
   vars:
     # Also without our ansible.cfg. It keeps tokens off the host's disk.
     ansible_pipelining: true
@@ -16,41 +15,14 @@
   any_errors_fatal: true
   tasks:
     - name: Inventory
-      ansible.builtin.import_role:
-        name: xpuci.runners.xpuci
-        tasks_from: validate
-        rolespec_validate: false
-
-    - name: No other run is changing the host
-      xpuci.runners.lease:
-        held: true
-      when: not _xpuci_only_validate
-      tags: always
+      ansible.builtin.import_role: { name: xpuci.runners.xpuci, tasks_from: validate, rolespec_validate: false }
 
     - name: Roll back
       block:
         - name: Earlier sets
-          ansible.builtin.import_role:
-            name: xpuci.runners.xpuci
-            tasks_from: apply
-            rolespec_validate: false
-          vars:
-            _xpuci_step: undo
-
-        - name: Reminder
-          ansible.builtin.debug:
-            msg: >-
-              {{ _xpuci_stack.outcome.message ~ '. Set the inventory back too, or the next run upgrades again.'
-              if _xpuci_stack.outcome.message else 'There was no upgrade to undo.' }}
-
+          ansible.builtin.import_role: { name: xpuci.runners.xpuci, tasks_from: roll_back, rolespec_validate: false }
         - name: Runners
-          ansible.builtin.import_role:
-            name: xpuci.runners.actions_runner
-            tasks_from: online
-            rolespec_validate: false
+          ansible.builtin.import_role: { name: xpuci.runners.actions_runner, tasks_from: online, rolespec_validate: false }
       always:
-        - name: The run's own drain is lifted, and the host is free for other runs
-          xpuci.runners.lease:
-            held: false
-          when: not _xpuci_only_validate
-          tags: always
+        - name: End
+          ansible.builtin.import_role: { name: xpuci.runners.xpuci, tasks_from: finish, rolespec_validate: false }

@@ -6,18 +6,12 @@
   hosts: runners
   gather_facts: false
   become: true
-  environment: "{{ xpuci_environment | default({}) }}"
   vars:
     # Also without our ansible.cfg. It keeps tokens off the host's disk.
     ansible_pipelining: true
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
   tasks:
     - name: Inventory
-      ansible.builtin.import_role:
-        name: xpuci.runners.xpuci
-        tasks_from: validate
-        rolespec_validate: false
+      ansible.builtin.import_role: { name: xpuci.runners.xpuci, tasks_from: validate, rolespec_validate: false }
     - name: Report
-      ansible.builtin.import_role:
-        name: xpuci.runners.fleet
-        rolespec_validate: false
+      ansible.builtin.import_role: { name: xpuci.runners.fleet, rolespec_validate: false }

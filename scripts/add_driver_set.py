@@ -10,7 +10,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 from plugins.module_utils.xpuci import download
 from plugins.module_utils.xpuci.errors import XpuciError
-from plugins.module_utils.xpuci.provision import driver_sets
+from plugins.plugin_utils.inventory import driver_sets
 
 RUNTIME_PACKAGES = ("libze-intel-gpu1", "intel-opencl-icd", "intel-ocloc")
 
@@ -38,7 +38,9 @@ def collect(base: str, runtime: str, igc: str, gmmlib: str, loader: str) -> driv
                 f"{base}/{path.replace('+', '%2B')}", file, max_bytes=1 << 30, sha256=sums.get(Path(path).name)
             )
             files.append({"path": path, "sha256": download.digest(file)})
-    return driver_sets.find(runtime, {runtime: files})[1]
+    # It refuses a set that is not whole.
+    driver_sets.find(runtime, {runtime: files})
+    return files
 
 
 def main() -> None:

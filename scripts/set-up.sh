@@ -56,5 +56,5 @@ need_python() {
         .venv/bin/uv pip install --quiet --compile-bytecode --python .venv --requirement requirements-dev.txt
         cp requirements-dev.txt .venv/
     fi
-    export PATH="$PWD/.venv/bin:$PATH" PYTHONPATH="$PWD/tests:$PWD/plugins/module_utils"
+    export PATH="$PWD/.venv/bin:$PATH" PYTHONPATH="$PWD/tests:$PWD"
 }

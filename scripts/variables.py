@@ -16,6 +16,13 @@ INTRODUCTION = """\
 
 Set these in the inventory, for a host or a group. `ansible-playbook site.yml --tags validate` checks them and
 contacts no host.
+
+- An empty value means the default. A list of text may also be written as `a, b`.
+- Put text in quotes if it looks like a number or a boolean. YAML reads `29.10` as 29.1, `010` as 8 and `no` as false,
+  and xpuci refuses what has changed in this way.
+- A near miss of one of these names stops the play. A name such as `runner_labels` or `hf_token` gets a warning.
+- If a role stands in your own playbook, Ansible checks its variables first. It wants a choice exactly as it is
+  listed here, and takes no empty value for a number, a boolean, a mapping, or a list whose default has entries.
 """
 TYPES = {"str": "text", "int": "integer", "float": "number", "bool": "boolean", "dict": "mapping", "raw": "see meaning"}
 
@@ -26,7 +33,9 @@ def entry_points(role: Path) -> dict[str, Any]:
 
 
 def options(role: Path) -> dict[str, Any]:
-    return {name: option for entry in entry_points(role).values() for name, option in entry.get("options", {}).items()}
+    declared = (it for entry in entry_points(role).values() for it in entry.get("options", {}).items())
+    # The specs leave `default: []` out, since Ansible refuses an empty value for a list that has a default.
+    return {name: {"default": [], **option} if option["type"] == "list" else option for name, option in declared}
 
 
 def render() -> str:
@@ -59,7 +68,7 @@ def _type(option: Mapping[str, Any]) -> str:
 
 def _default(option: Mapping[str, Any]) -> str:
     if "default" not in option:
-        return "unset"
+        return "required" if option.get("required") else "unset"
     return _code(option["default"])
 
 
@@ -68,7 +77,10 @@ def _code(value: object) -> str:
 
 
 def _meaning(option: Mapping[str, Any]) -> str:
-    return " ".join(option["description"].split())
+    meaning = " ".join(option["description"].split())
+    if choices := ", ".join(f"`{choice}`" for choice in option.get("choices", ()) if choice):
+        return f"{'Any' if option['type'] == 'list' else 'One'} of {choices}. {meaning}"
+    return meaning
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def run(inputs: Inputs) -> None:
     if not report.healthy:
         causes = [f"{finding.summary} {finding.remedy}".strip() for finding in report.failures]
         raise XpuciError("\n".join(["The runner did not pass `xpuci smoke`.", *causes]))
-    gpus = len(report.facts["cards"])
+    gpus = len(report.cards)
     if gpus < needed:
         raise XpuciError(f"The job needs {needed} GPUs, and this runner has {gpus}. Check `runs-on` and `gpus`.")
     has_amx = _judge_amx(report, amx)

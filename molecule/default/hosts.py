@@ -1,6 +1,6 @@
 from lab import machine
 from lab.api import HostSpec
-from xpuci.hardware import cpu
+from plugins.module_utils.xpuci.hardware import cpu
 
 HAS_AMX = cpu.flags() >= cpu.AMX_FLAGS
 WORKSTATION = machine.Machine((machine.igpu("0000:00:02.0"), machine.a770("0000:1b:00.0")))

@@ -84,7 +84,7 @@ def test_without_live_restore_a_default_waits_and_a_wish_is_refused(lab, host):
     said = lab.refusal("site.yml", "--tags=docker", limit=host, variables={"docker_daemon_options": {"mtu": 1400}})
     assert "a restart would stop containers that are not xpuci's (training)" in said
     assert host.read(DAEMON_FILE) == '{"live-restore": false}'
-    assert "Docker was not restarted" in lab.playbook("site.yml", "--tags=docker", limit=host).text
+    assert "Docker is not restarted" in lab.playbook("site.yml", "--tags=docker", limit=host).text
     assert json.loads(host.read(DAEMON_FILE))["live-restore"] is False
     assert engine(host) == before
 

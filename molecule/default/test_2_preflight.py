@@ -42,13 +42,14 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
         "xpuci_data_folder": "/srv/unmounted",
         "job_cycle_started_hooks": ["/srv/mistyped.sh", "/root/closed.sh"],
         "actions_runner_environment": {"HOME": "/srv"},
+        "runner_user_uid": 4321,
     }
     host = lab.add(HostSpec("small-01", machine.server(machine.a770), variables))
     host.write("/root/closed.sh", "true\n")
     host.run("""
         set -e
         apt-mark hold bash
-        useradd --groups render colleague
+        useradd --groups render --uid 4321 colleague
         cp /bin/sleep '/srv/{{ 6*7 }}'
         systemd-run --uid colleague --property StandardInput=file:/dev/dri/renderD128 '/srv/{{ 6*7 }}' infinity
         tar -c -T /dev/null | docker import - thesis:draft
@@ -69,6 +70,7 @@ def test_a_new_host_hears_every_problem_and_who_uses_it_and_is_left_as_it_was(la
     assert "/srv/mistyped.sh would fail every job: the host has no such file" in said
     assert "/root/closed.sh would fail every job: gha-runner may not read it" in said
     assert "/srv, where gha-runner may not write" in said
+    assert "The uid 4321 for gha-runner belongs to colleague" in said
     assert "Processes with a card open: {{ 6*7 }} (pid" in said
     assert "Holds on bash." in said
     assert "Members of the group render: colleague." in said
@@ -119,4 +121,4 @@ def test_a_role_alone_is_stopped_only_by_what_concerns_it(lab, sick, tmp_path):
 def test_preflight_does_not_stand_in_the_way_of_a_rollback(lab, sick):
     variables = {"actions_runner_environment": {"PATH": "/x:$PATH"}}
     run = lab.playbook("playbooks/rollback.yml", "--check", limit=sick, variables=variables)
-    assert "Staged packages are installed and proven, or rolled back" in run.text
+    assert "The sets from before the last upgrade are back, and proven" in run.text

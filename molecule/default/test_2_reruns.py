@@ -3,7 +3,7 @@
 import json
 
 from lab.github import API_TOKEN
-from xpuci.hardware import cpu
+from plugins.module_utils.xpuci.hardware import cpu
 
 DAMAGE = """
 set -e
@@ -24,8 +24,11 @@ def test_drift_is_repaired_with_no_credential_and_no_vendor(lab):
     host, before = lab["bmg-01"], lab.github.runner("bmg-01")
     host.run(DAMAGE)
     lab.mirror.hide("/releases/*")
-    lab.playbook("site.yml", limit=host, env={"GITHUB_TOKEN": None})
+    rerun = lab.playbook("site.yml", limit=host, env={"GITHUB_TOKEN": None})
     lab.mirror.restore()
+    assert "gha-runner joins the group render" in rerun.text
+    assert "/usr/local/bin/xpuci is rewritten" in rerun.text
+    assert "xpuci-runner@.service is rewritten; a copy keeps someone's edits" in rerun.text
     job = lab.github.run(["sglang-bmg"], ["id -nG | grep -w render"])
     assert (job.result, job.runner_id) == ("succeeded", before.id)
     assert host.run("dpkg --verify intel-ocloc libze-intel-gpu1").stdout == ""
@@ -38,7 +41,10 @@ def test_no_token_shows_in_output_journal_ps_or_on_disk(lab):
     host = lab["gnr-01"]
     lab.github.delete_runner("gnr-01")
     host.run("systemd-run --unit=watch sh -c 'while sleep 0.05; do ps -eww -o args; done >/run/commands'")
+    for_jobs = {"runner_user_huggingface_token": "hf_notForLogs"}
+    lab.set_variables(host, **for_jobs)
     run = lab.playbook("site.yml", "-vvv", "--diff", limit=host)
+    lab.set_variables(host, **dict.fromkeys(for_jobs))
     host.run("systemctl stop watch")
     assert lab.github.wait_for_runner("gnr-01")
     assert "Runner.Listener configure" in host.read("/run/commands")
@@ -47,6 +53,8 @@ def test_no_token_shows_in_output_journal_ps_or_on_disk(lab):
     assert len(secrets) > 1
     journal = host.run("journalctl --all --output=verbose").stdout
     assert not [secret for secret in secrets if secret in run.output + journal]
+    assert host.read("/home/gha-runner/huggingface_token.txt") == "hf_notForLogs\n"
+    assert "hf_notForLogs" not in run.output + journal + host.read("/run/commands")
     places = "/etc /home /opt/xpuci /root /run /tmp /usr/local /var/cache/xpuci /var/lib/xpuci /var/log /var/tmp"
     found = host.run(f"grep -rlF -D skip -f - {places}", stdin="\n".join(secrets).encode(), check=False)
     assert found.stdout == ""

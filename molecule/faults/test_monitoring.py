@@ -5,10 +5,12 @@ import yaml
 
 from lab import roots
 from lab.cache import CHECKOUT
-from xpuci import config
-from xpuci.findings import Check, Report
-from xpuci.fleet import metrics
-from xpuci.health import record, requests, verdict
+from plugins.module_utils.xpuci.cycle import metrics
+from plugins.module_utils.xpuci.cycle.state import Phase
+from plugins.module_utils.xpuci.findings import Check, Report
+from plugins.module_utils.xpuci.health import record, requests, verdict
+from plugins.module_utils.xpuci.spec import config
+from plugins.module_utils.xpuci.spec.levels import Level
 
 RULES = CHECKOUT / "monitoring/alerts.yml"
 HOSTILE = 'a "quote", a \\ and\na line'
@@ -51,9 +53,10 @@ def test_any_reason_gives_valid_metrics(promtool, tmp_path, monkeypatch):
         monkeypatch.setattr(module, "FOLDER", tmp_path / module.__name__)
     monkeypatch.setattr(config, "load", lambda: None)
     report = Report([Check("smoke.sycl", "").failed("wrong", remedy="", device="b")])
-    verdict.enter(report, record.Level.STANDARD, ("a", "b"), waived=())
+    verdict.enter(report, Level.STANDARD, ("a", "b"), waived=())
     metrics.publish(
-        metrics.RunnerSample("one", "quarantined", HOSTILE, ("a", "b"), report, 12.5, {"failed": 2}, True, 1), tmp_path
+        metrics.RunnerSample("one", Phase.QUARANTINED, HOSTILE, ("a", "b"), report, 12.5, {"failed": 2}, True, 1),
+        tmp_path,
     )
     text = (tmp_path / "xpuci.prom").read_text()
     assert promtool("check metrics", text) == ""

@@ -51,6 +51,17 @@ def test_without_consent_the_play_names_what_it_found_and_changes_nothing(lab, h
     assert not host.exists("/var/lib/xpuci")
 
 
+def test_the_plan_names_first_what_the_colleague_would_notice(lab, host, before):
+    said = lab.playbook("site.yml", "--check", "--diff", variables={"level_zero_replace_existing": True}).output
+    first_section = said.partition("Plan for bmg-01:\n")[2].partition("  Other changes:")[0]
+    assert first_section.startswith("  Other users of the host would notice:")
+    assert "Docker only reloads its settings" in first_section
+    assert f"{DRIVER} {colleague.DRIVER_VERSION}" in first_section
+    assert "Docker is not restarted" in said
+    assert colleague.PROXY_PASSWORD not in said
+    assert colleague.belongings(host) == before
+
+
 def test_with_no_room_the_runner_stays_offline_and_only_the_driver_was_replaced(lab, host, before):
     lab.set_variables(level_zero_replace_existing=True)
     said = lab.refusal("site.yml", "--diff")
@@ -111,6 +122,14 @@ def test_no_damaged_file_of_this_well_used_host_ends_in_a_traceback_or_is_writte
 @pytest.mark.parametrize("limit", [None, "!some-other-host"])
 def test_removal_needs_its_hosts_named(lab, limit):
     assert "--limit" in lab.refusal("playbooks/remove.yml", limit=limit)
+    assert lab.github.runner("bmg-01")
+
+
+def test_a_check_of_the_removal_changes_nothing_and_says_what_it_would_give_back(lab, host):
+    provisioned = colleague.belongings(host)
+    said = lab.playbook("playbooks/remove.yml", "--check", limit=host).text
+    assert DRIVER in said.partition("would give back")[2]
+    assert colleague.belongings(host) == provisioned
     assert lab.github.runner("bmg-01")
 
 

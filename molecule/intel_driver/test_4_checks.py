@@ -5,8 +5,8 @@ import pytest
 from lab import machine
 from lab.intel_driver import stack
 from lab.machine import MIB, Machine, a770, b580, igpu, max1550
-from xpuci import process
-from xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci import process
+from plugins.module_utils.xpuci.smoke.transcript import Transcript
 
 ONE, TWO = machine.addresses(2)
 INTEGRATED = "0000:00:02.0"
@@ -33,7 +33,7 @@ def cards(request, host):
 
 def transcript_of(host, script, env):
     done = host.run(script, USER, check=False, env={"NEO_CACHE_PERSISTENT": 0, **(env or {})})
-    transcript = Transcript(process.Outcome(done.returncode, done.stdout, done.stderr), SEED, SECONDS)
+    transcript = Transcript(process.Result(done.returncode, done.stdout, done.stderr), SEED, SECONDS)
     assert transcript.mishap is None, f"{done.stdout}{done.stderr}"
     return transcript
 

@@ -47,7 +47,8 @@ def test_runners_come_back_from_an_outage_by_themselves_and_spare_a_job_that_is_
         lab.github.outage(False)
         lab.github.hold_handovers(False)
         host.run(f"kill -CONT {supervisor}", check=False)
-    assert lab.github.wait(job_id).result == "succeeded"
+    job = lab.github.wait(job_id)
+    assert job.result == "succeeded", job.log
     host.wait_for_state("listening", "one", timeout=120)
     assert host.xpuci("status --runner one")["exit"] == 0
     assert 'xpuci_runner_state{runner="one",state="listening"} 1' in host.read(METRICS)

@@ -5,10 +5,11 @@ import json
 import pytest
 
 from lab import jobs
-from lab.tools import STOCK_ANSIBLE
+from lab.tools import ORDER_ON_HOST
 from lab.waiting import wait_for
 
 UNIT = "xpuci-runner@one"
+LEASE = "/var/lib/xpuci/lease.json"
 ROLE_ALONE = """
 - hosts: runners
   become: true
@@ -116,12 +117,12 @@ def test_a_long_job_survives_a_rerun_that_changes_labels_docker_groups_and_the_u
     before = lab.github.runner("one").id
     with jobs.survives(lab, host, ["one"]) as job:
         mistyped = {"docker_daemon_options": {"max-concurrent-downloads": 22}}
-        interrupted = lab.start_playbook("site.yml", "--tags=docker", variables=mistyped, env=STOCK_ANSIBLE)
+        interrupted = lab.start_playbook("site.yml", "--tags=docker", variables=mistyped)
         host.wait_for_state("drained", "two", reason="ansible: restarting Docker")
-        orphan = host.run("pgrep --newest --full --exact /usr/bin/python3").stdout.strip()
+        orphan = host.run(f"pgrep --newest --full {ORDER_ON_HOST}").stdout.strip()
         interrupted.kill()
         play = lab.start_playbook("site.yml", "--diff")
-        wait_for(lambda: not host.exists(f"/proc/{orphan}"), "the interrupted run's module to give up")
+        wait_for(lambda: not host.exists(f"/proc/{orphan}"), "the interrupted run's order to give up")
         assert "Another run has been changing this host" in lab.refusal("site.yml", "--tags=docker")
         assert (job.running, play.running) == (True, True)
         assert "max-concurrent" not in host.read("/etc/docker/daemon.json")
@@ -144,9 +145,10 @@ def test_a_role_alone_leaves_no_drain_but_a_persons(lab, host, tmp_path):
         assert "Another run has been changing this host" in lab.refusal(playbook)
         assert owners(host) == ["ansible", "xpuci/ansible"]
         killed.kill()
-        left = host.runner("two")["drains"]
+        left = host.read(LEASE)
         rerun = lab.start_playbook(playbook, variables={"fails": True})
-        wait_for(lambda: host.runner("two")["drains"][1:] not in ([], left[1:]), "the rerun's own drain")
+        wait_for(lambda: host.read(LEASE) != left, "the rerun to take the host over")
+        assert owners(host) == ["ansible", "xpuci/ansible"]
     assert "A later task fails" in rerun.wait(check=False).text
     assert owners(host) == ["ansible"]
     host.run("xpuci resume", env={"SUDO_USER": "ansible"})

@@ -4,7 +4,6 @@ import pytest
 
 from lab import virtual_machine
 from lab.host import FAULTS
-from lab.tools import STOCK_ANSIBLE
 from lab.waiting import wait_for
 
 pytestmark = pytest.mark.timeout(3600)
@@ -81,7 +80,7 @@ def test_the_plan_says_where_grub_cannot_boot_just_once(lab, host, place):
 
 def test_a_kernel_that_panics_is_undone(lab, host, sabotage, console):
     sabotage(CRASH)
-    said = lab.refusal(*KERNEL_SIDE, env=STOCK_ANSIBLE)
+    said = lab.refusal(*KERNEL_SIDE)
     assert "Kernel panic" in console()
     assert f"after the trial of {NEW}" in said
     assert "cannot boot a new kernel on trial" not in said
@@ -114,7 +113,7 @@ def test_a_kernel_that_fails_its_check_is_undone(lab, host, sabotage):
 def test_a_kernel_that_freezes_during_its_check_is_undone(lab, host, sabotage, console):
     # With panic=0 the crashed kernel spins for ever, and only the watchdog can end that.
     sabotage(f"until pgrep -f 'xpuc[i] smoke'; do sleep 2; done; sysctl kernel.panic=0; {CRASH}")
-    said = lab.refusal(*KERNEL_SIDE, env=STOCK_ANSIBLE)
+    said = lab.refusal(*KERNEL_SIDE)
     assert "Kernel panic" in console()
     assert "Rebooting in" not in console()
     assert "xpu-01 was lost during its check" in said
@@ -138,7 +137,8 @@ def test_a_kernel_that_no_controller_judges_is_undone(lab, host):
     assert running(host) == NEW
     timer_start = "systemctl show --value --property ActiveEnterTimestampMonotonic xpuci-trial.timer"
     started = int(host.run(timer_start).stdout)
-    lab.playbook("site.yml", "--tags=preflight")
+    # It takes the lease, and does not judge the kernel.
+    lab.playbook("site.yml", "--tags=data_folder")
     assert int(host.run(timer_start).stdout) > started, "A playbook that arrives sets the deadline back."
     wait_for(lambda: running(host) == OLD, "the deadline to bring the old kernel back", 900)
     host.wait_for_state("drained", reason="upgrade", timeout=600)

@@ -50,10 +50,11 @@ def retire_for(lab, host, version):
 
 
 def test_labels_change_in_place_during_a_job_and_the_summary_says_how_to_admit_forks(lab, host, register):
-    before = lab.github.wait_for_runner(NAME)
     lab.github.set_labels(NAME, ["XPU", "stale"])
     lab.set_variables(actions_runner_labels="added")
     with jobs.survives(lab, host, ["stale"]):
+        # Not sooner: each job has a session of its own, and the last job's may still have been open.
+        before = lab.github.runner(NAME)
         assert "job_cycle_policy: {forks: true}" in register().text
         after = lab.github.runner(NAME)
     assert (after.id, after.sessions_opened) == (before.id, before.sessions_opened)
@@ -140,16 +141,18 @@ def test_an_ephemeral_runner_of_an_enterprise_is_new_for_each_job(lab, host, reg
     assert (first.result, second.result) == ("succeeded", "succeeded"), second.log
     assert first.runner_id != second.runner_id
     assert API_TOKEN not in first.log
+    host.wait_for_state("listening")
     assert (
         host.run(f"grep -rlF {API_TOKEN} /etc /opt/xpuci /run /var/lib/xpuci -D skip | xargs stat -c '%U %a'").stdout
         == "root 600\n"
     )
-    host.wait_for_state("listening")
     host.run("systemctl restart xpuci-runner@xpu-01")
     assert lab.github.run(["mooncake-xpu"], ["true"]).result == "succeeded", (
         "an unused identity must not block the next"
     )
     assert register().changed_tasks == []
+    # Between two identities, GitHub lists none.
+    host.wait_for_state("listening")
     assert [(runner.scope, runner.ephemeral) for runner in lab.github.runners()] == [(ENTERPRISE, True)]
 
 
@@ -199,7 +202,7 @@ def test_a_hand_installed_runner_is_taken_over_and_a_dropped_one_retired(lab, ho
     host.run(f"python3 - {listener}", stdin=AWAIT_FREEZE, timeout=90)
     lab.github.hold_handovers(held=False)
     assert lab.github.wait(arriving).result == "succeeded"
-    play.wait()
+    assert "would notice: runner old: take over from /srv/old" in play.wait().text
     job = lab.github.run(["mooncake-xpu"], ["id -un"])
     assert (job.runner_id, "gha-runner-old" in job.log) == (before.id, True)
     assert not host.infra.service("actions.runner.old").is_enabled

@@ -29,7 +29,9 @@ def test_the_distributions_packages(lab):
 )
 def test_a_route_replaces_the_one_before(lab, route, version, installed, igc, source):
     host = lab["arc-01"]
-    switch(lab, "arc-01", level_zero_route=route, level_zero_version=version)
+    before = host.version(DRIVER)
+    run = switch(lab, "arc-01", level_zero_route=route, level_zero_version=version)
+    assert f"package {DRIVER} {before} -> " in run.text
     assert host.version(DRIVER) == installed
     assert [name for name in ("libigc2", "intel-igc-core-2") if host.version(name)] == [igc]
     assert {DRIVER, igc, "libze1", "intel-ocloc"} <= set(host.run("apt-mark showhold").stdout.split())
@@ -75,7 +77,10 @@ def test_a_max_host_owes_a_reboot_and_then_carries_on(lab):
     too_new = lab.refusal("site.yml", limit=host, variables={"intel_gpu_dkms_kernel_ceiling": "6.11"})
     assert f"is made for kernels up to 6.11, and the host has or would get {KERNEL}" in too_new
     assert not host.exists("/var/lib/xpuci")
-    assert "A reboot is owed: intel-" in lab.refusal("site.yml", limit=host)
+    said = lab.refusal("site.yml", limit=host)
+    assert "the run stops there and the host takes no jobs until you reboot it" in said
+    assert "linux-image-amd64 is put on hold" in said
+    assert "A reboot is owed: intel-" in said
     assert host.read("/proc/sys/kernel/random/boot_id") == boot
     assert lab.github.runner("max-01") is None
     host.reboot()

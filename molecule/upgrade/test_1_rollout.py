@@ -4,7 +4,6 @@ import json
 
 import pytest
 
-from lab.tools import STOCK_ANSIBLE
 from lab.vendors.catalogue import GOOD, HANGING, NEW, SLOW, WRONG_ANSWER
 
 UPGRADE = "playbooks/upgrade.yml"
@@ -45,7 +44,7 @@ def test_a_bad_driver_is_rolled_back_on_the_canary_from_its_own_files(lab, tmp_p
 def test_a_good_driver_reaches_every_host(lab, tmp_path):
     lab.mirror.restore()
     lab.set_variables(level_zero_version=NEW.name)
-    lab.playbook(UPGRADE, env=STOCK_ANSIBLE)
+    lab.playbook(UPGRADE)
     assert drivers(lab) == [NEW.name] * 3
     assert upgrades(tmp_path) == ["proven"] * 3
     assert (tmp_path / "fleet.html").read_text().count('class="bar after"') == 9
@@ -59,7 +58,7 @@ def test_an_admin_rolls_back_and_the_fleet_table_marks_the_odd_host(lab, tmp_pat
     lab.playbook("playbooks/rollback.yml", limit="xpu-03")
     assert drivers(lab) == [NEW.name, NEW.name, GOOD.name]
     lab.set_variables("xpu-02", ansible_port=9, ansible_ssh_common_args="-o ControlPath=none")
-    said = lab.refusal("playbooks/verify.yml", env=STOCK_ANSIBLE)
+    said = lab.refusal("playbooks/verify.yml")
     lab.set_variables("xpu-02", ansible_port=None, ansible_ssh_common_args=None)
     assert "xpu-02 unreachable" in said
     assert f"{GOOD.name}-0*" in said

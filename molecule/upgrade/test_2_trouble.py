@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from lab.tools import STOCK_ANSIBLE
+from lab.tools import ORDER_ON_HOST
 from lab.vendors.catalogue import GOOD, NEW, NEXT_COMPILER, NEXT_KERNEL, WRONG_ANSWER
 from lab.waiting import wait_for
 
@@ -35,14 +35,16 @@ def driver(host):
 
 def start(lab, driver_set):
     lab.set_variables(NAME, level_zero_version=driver_set.name)
-    return lab.start_playbook(*DRIVER_ONLY, limit=NAME, env=STOCK_ANSIBLE)
+    return lab.start_playbook(*DRIVER_ONLY, limit=NAME)
 
 
 def kill_in(host, play, phase):
-    """Kill the controller and its module on the host, once the journal shows `phase`. None is the baseline."""
+    """Kill the controller and its order on the host, once the journal shows `phase`. None is the baseline."""
     reached = f'grep -q \'"phase": "{phase}"\' {JOURNAL}' if phase else "pgrep -f 'xpuc[i] smoke'"
-    host.run(f"until {reached} >/dev/null 2>&1; do sleep 0.02; done; pkill -KILL --full --exact /usr/bin/python3")
+    host.run(f"until {reached} >/dev/null 2>&1; do sleep 0.02; done; pkill -STOP --full {ORDER_ON_HOST}")
+    # In this order, or the controller would hear of the failure and clean up.
     play.kill()
+    host.run(f"pkill -KILL --full {ORDER_ON_HOST}")
 
 
 @pytest.mark.parametrize("phase", [None, "installing", "judging", "restoring", "verifying"])
@@ -91,7 +93,7 @@ def test_a_power_cut_during_the_install_is_finished_by_a_rerun(lab, host):
     host.write("/var/lib/dpkg/info/libze-intel-gpu1.postrm", f"#!/bin/sh\n{PAUSE}\n", 0o755)
     host.run("touch /srv/pause")
     lab.set_variables(NAME, level_zero_version=NEW.name)
-    play = lab.start_playbook("playbooks/upgrade.yml", limit=NAME, env=STOCK_ANSIBLE)
+    play = lab.start_playbook("playbooks/upgrade.yml", limit=NAME)
     wait_for(lambda: host.exists("/srv/paused"), "dpkg to be half-way")
     host.kill()
     assert f"{NAME} unreachable" in play.wait(check=False).text

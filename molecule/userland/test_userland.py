@@ -6,7 +6,6 @@ import pytest
 
 from lab import tools
 from lab.cache import CHECKOUT
-from lab.tools import STOCK_ANSIBLE
 from lab.vendors import signing
 from lab.vendors.catalogue import GOOD, NEW, NEXT_COMPILER
 
@@ -41,7 +40,7 @@ def test_a_job_runs_and_may_use_sudo(lab):
 
 def test_the_oldest_ansible_gives_the_sudo_password(lab):
     oldest = tools.folder(tools.OLDEST_ANSIBLE)
-    environment = {**STOCK_ANSIBLE, "PYTHONPATH": oldest, "PATH": f"{oldest}/bin:{os.environ['PATH']}"}
+    environment = {"PYTHONPATH": oldest, "PATH": f"{oldest}/bin:{os.environ['PATH']}"}
     run = lab.playbook("xpuci.runners.resume", "-vv", env=environment)
     assert "[core 2.16." in run.output
     assert run.recap["xpu-01"].ok > 0
@@ -50,7 +49,7 @@ def test_the_oldest_ansible_gives_the_sudo_password(lab):
 @pytest.mark.parametrize(("password", "message"), [("wrong", "Incorrect sudo password"), ("", "Missing sudo password")])
 def test_a_bad_sudo_password_is_named(lab, password, message):
     variables = {"ansible_become_password": password}
-    assert message in lab.refusal("playbooks/resume.yml", variables=variables, env=STOCK_ANSIBLE)
+    assert message in lab.refusal("playbooks/resume.yml", variables=variables)
 
 
 def test_an_upgrade_moves_a_held_dependency(lab, host):

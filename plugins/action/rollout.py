@@ -1,24 +1,25 @@
 """Orders the hosts that have an upgrade due into a canary and batches."""
 
-from typing import Any
+from ..plugin_utils.action import ControllerAction, Result
+from ..plugin_utils.fleet import rollout
+from ..plugin_utils.fleet.notes import UpgradeState
+from ..plugin_utils.memory import Memory
 
-from ..module_utils.xpuci.upgrade import rollout
-from ..plugin_utils.action import Action
 
-
-class ActionModule(Action):
-    _requires_connection = False
-
-    def work(self) -> dict[str, Any]:
-        hostvars, profiles, online, due = self.task_vars["hostvars"], {}, set(), set()
-        for host in self.task_vars["ansible_play_hosts_all"]:
-            facts = hostvars[host].get("_xpuci_before", {}).get("report", {}).get("facts", {})
-            profiles[host] = facts.get("profile")
-            if any(not runner["reason"] and runner["state"] != "stopped" for runner in facts.get("runners", [])):
-                online.add(host)
-            if hostvars[host].get("_xpuci_upgrade", {}).get("state") == "planned":
-                due.add(host)
+class ActionModule(ControllerAction):
+    def work(self) -> Result:
+        notes = {str(host): Memory(host).notes for host in self.task_vars["ansible_play_hosts_all"]}
+        found = {host: it.answer.inspection for host, it in notes.items() if it.answer}
+        batches = rollout.batches(
+            profiles={host: it.profile for host, it in found.items()},
+            online=[host for host, it in found.items() if any(runner.is_online for runner in it.runners)],
+            due=[host for host, it in notes.items() if it.upgrade and it.upgrade.state is UpgradeState.PLANNED],
+            size=self.read_arguments().run.upgrade_batch,
+        )
+        if batches:
+            self.show(f"The order of the upgrade: {'; then '.join(map(', '.join, batches))}.")
         return {
             "changed": False,
-            "batches": rollout.batches(profiles, online, due, self.variables["xpuci_upgrade_batch"]),
+            "hosts": [] if self.check_mode else [host for batch in batches for host in batch],
+            "batch_sizes": [len(batch) for batch in batches],
         }

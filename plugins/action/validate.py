@@ -1,60 +1,57 @@
-"""Checks the inventory, and contacts no host.
+"""Checks what only shows across hosts and, with `--tags validate`, every host's variables. It contacts no host."""
 
-`fleet` checks what only shows across hosts. `registers` checks this host's variables, or with `fleet` those of every
-host in the play, and says whether the play sets up runners.
-"""
-
-import contextlib
 from collections import defaultdict
-from typing import Any
+from functools import partial
 
 from ansible.utils.display import Display
 
-from ..module_utils.xpuci.errors import UsageError
-from ..module_utils.xpuci.inventory import settings
-from ..plugin_utils.action import Action
-from ..plugin_utils.variables import Variables
+from ..plugin_utils import ansible_internals
+from ..plugin_utils.action import ControllerAction, Result, value_reader
+from ..plugin_utils.inventory import reading, runners
+from ..plugin_utils.inventory.variables import Variables
 
 _HOSTS_NAMED = 5
 
 
-class ActionModule(Action):
-    _requires_connection = False
+class ActionModule(ControllerAction):
+    own_arguments = ("every_host", "registers")
 
-    def work(self) -> dict[str, Any]:
-        if self.arguments.get("fleet"):
-            problems = settings.duplicates(
-                {host: self._runner_names(host) for host in self.task_vars["groups"].get("runners", [])}
-            )
-            problems += self._problems_of_every_host() if "registers" in self.arguments else []
-        else:
-            problems = settings.problems(self.host_name, self.variables, self.task_vars, self.arguments["registers"])
+    def work(self) -> Result:
+        hosts = self.task_vars["groups"].get("runners", [])
+        problems = reading.duplicates({host: self._runner_names(host) for host in hosts})
+        # A real run checks each host in its own task, but these problems end the play before that.
+        if problems or self.arguments.get("every_host"):
+            problems += self._problems_of_every_host()
         if problems:
-            raise UsageError(
-                "\n".join(["The inventory needs mending. Nothing was changed.", *(f"- {it}" for it in problems)])
-            )
+            raise reading.InventoryError(problems)
         return {"changed": False}
 
     def _problems_of_every_host(self) -> list[str]:
         """A mistake in a group's variables is stated once."""
-        names, hosts_with = self.task_vars["ansible_play_hosts"], defaultdict(list)
-        # `hostvars` lacks the variables of the play and its roles.
-        manager = self._task.get_variable_manager()
+        names, registers = self.task_vars["ansible_play_hosts"], bool(self.arguments.get("registers"))
+        with_problem, with_warning = defaultdict(list), defaultdict(list)
         for name in names:
-            given = manager.get_vars(self._task.play, manager._inventory.get_host(name), self._task)
-            variables = Variables(given, self._templar.copy_with_new_env(available_variables=given).template)
-            for problem in settings.problems(name, variables, given, self.arguments["registers"]):
-                hosts_with[problem].append(name)
-        Display().display(f"Hosts checked: {len(names)}")
-        return [f"{_some_of(hosts)}: {problem}" for problem, hosts in hosts_with.items()]
+            given, all_names = ansible_internals.variables_of(self, name)
+            for warning in reading.warnings(given, all_names):
+                with_warning[warning].append(name)
+            try:
+                reading.read(name, given, all_names, registers, self.installs_driver)
+            except reading.InventoryError as error:
+                for problem in error.problems:
+                    with_problem[problem].append(name)
+        for warning, hosts in with_warning.items():
+            Display().warning(f"{_some_of(hosts)}: {warning}")
+        self.show(f"Hosts checked: {len(names)}")
+        return [f"{_some_of(hosts)}: {problem}" for problem, hosts in with_problem.items()]
 
     def _runner_names(self, host: str) -> list[str]:
         """Hosts outside --limit count too. Their other mistakes are for their own run to report."""
-        variables = Variables(self.task_vars["hostvars"][host], lambda value: value)
-        with contextlib.suppress(UsageError, AttributeError):
-            names = [str(instance.get("name") or "").strip() for instance in variables["actions_runner_instances"]]
-            return list(filter(None, names or [variables["actions_runner_name"] or host]))
-        return []
+        variables, reader = self.task_vars["hostvars"][host], value_reader()
+        given = {
+            name: reader.read(partial(variables.get, name))
+            for name in ("actions_runner_name", "actions_runner_instances")
+        }
+        return runners.names(host, Variables(given))
 
 
 def _some_of(hosts: list[str]) -> str:

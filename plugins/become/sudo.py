@@ -5,8 +5,9 @@ ansible-core before 2.21.6 does not recognise its password prompt, and times out
 
 from ansible.plugins.become import sudo
 
-# Ansible reads a plugin's options from here, and they differ between its releases.
-DOCUMENTATION = sudo.DOCUMENTATION
+# Ansible reads a plugin's options from this name, and they differ between its releases. ansible-doc cannot read an
+# assignment of it, and with an import it turns to sudo.yml.
+from ansible.plugins.become.sudo import DOCUMENTATION  # noqa: F401
 
 
 class BecomeModule(sudo.BecomeModule):  # type: ignore[misc]  # ansible-core has no types.

@@ -1,5 +1,30 @@
 """`lookup('xpuci.runners.become_method')`: the admin's become method, with our plugin standing in for plain sudo."""
 
+DOCUMENTATION = r"""
+name: become_method
+short_description: The admin's become method, with this collection's plugin in the place of plain sudo
+description:
+  - Takes the host's C(ansible_become_method) from the inventory, or else the method of the command line or ansible.cfg.
+  - For sudo it gives P(xpuci.runners.sudo#become), which also knows sudo-rs. Any other method stays as it is.
+author: The xpuci maintainers (!UNKNOWN)
+"""
+
+EXAMPLES = r"""
+- name: Set up the runners
+  hosts: runners
+  become: true
+  vars:
+    ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
+  roles: [xpuci.runners.docker]
+"""
+
+RETURN = r"""
+_raw:
+  description: The name of one become plugin.
+  type: list
+  elements: str
+"""
+
 from typing import Any
 
 from ansible import context

@@ -1,41 +1,29 @@
-"""Creates the runners' accounts, with their groups and their Hugging Face files, and retires those that none uses.
+"""Documentation only. An action does the work."""
 
-With `rehearse`, it only finds out whether it could.
+DOCUMENTATION = r"""
+module: accounts
+short_description: Create the accounts that run jobs
+description:
+  - Gives each runner a non-root account with its groups and, where wanted, its Hugging Face files. An account of
+    xpuci's that no runner uses any more loses its rights, and keeps its home.
+  - It refuses an account with the default name that xpuci did not create. Name that account in O(name) to lend it.
+  - It waits for running jobs before it changes users or groups.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.step
+  - xpuci.runners.options.accounts
 """
 
-from functools import partial
-from typing import Any
+EXAMPLES = r"""
+- name: Each runner has its account and groups
+  xpuci.runners.accounts:
+    groups: [kvm]
+"""
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils import adapter
-from ..module_utils.xpuci import shapes
-from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.provision import accounts
-
-SPEC = {
-    "wish": {"type": "dict", "required": True},
-    "huggingface_token": {"default": "", "no_log": True},
-    "rehearse": {"type": "bool", "default": False},
-    **adapter.DRAIN_TIMEOUT,
-}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    given = module.params
-    wish, token = shapes.build(accounts.Wish, given["wish"]), (given["huggingface_token"] or "").strip()
-    if given["rehearse"]:
-        accounts.rehearse(wish)
-        return {"changed": False}
-    quiesce = partial(service.quiesce, "changing users and groups", given["drain_timeout"])
-    done = accounts.ensure(wish, token, quiesce, module.check_mode)
-    return {
-        "changed": bool(done.descriptions),
-        "changes": done.descriptions,
-        "diff": {"prepared": "\n".join(done.descriptions)},
-        "warnings": done.warnings,
-    }
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,24 +1,30 @@
-"""Moves the big folders to xpuci_data_folder, or back if that is empty. It drains the host before it moves one."""
+"""Documentation only. An action does the work."""
 
-from functools import partial
-from typing import Any
+DOCUMENTATION = r"""
+module: data_folder
+short_description: Move work folders, caches and images to another disk
+description:
+  - Moves the runners' folders, the homes that xpuci created, the data of a Docker that xpuci installed and the
+    packages kept for a rollback, and mounts each where it was. An empty O(data_folder) moves them back.
+  - It refuses a folder whose disk is not mounted, has too little room, or that anyone but root could replace. What
+    someone else uses stays, with a warning.
+  - It waits for running jobs before it moves anything. A rerun finishes a move that was cut short.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.step
+  - xpuci.runners.options.data_folder
+"""
 
-from ansible.module_utils.basic import AnsibleModule
+EXAMPLES = r"""
+- name: The big folders are on the data disk
+  xpuci.runners.data_folder:
+    data_folder: /data/ci
+"""
 
-from ..module_utils import adapter
-from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.data_folder import move, places
-
-SPEC = {"folder": {"type": "str", "default": ""}, **adapter.DRAIN_TIMEOUT}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    given = module.params
-    quiesce = partial(service.quiesce, "moving folders for xpuci_data_folder", given["drain_timeout"])
-    changed, plan = move.ensure(places.clean(given["folder"]), quiesce, module.check_mode)
-    moves = [f"Move {it}." for it in plan.moves]
-    return {"changed": changed, "moves": moves, "diff": {"prepared": "\n".join(moves)}, "warnings": plan.staying}
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+"""

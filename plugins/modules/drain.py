@@ -1,38 +1,27 @@
-"""Sets or lifts a drain."""
+"""Documentation only. An action does the work."""
 
-from typing import Any
+DOCUMENTATION = r"""
+module: drain
+short_description: Keep runners from taking jobs, and wait until they have none
+description:
+  - Sets a drain in a person's name. It outlasts a reboot, and needs neither a credential nor the host's lease.
+  - It waits for running jobs. After O(drain_timeout) it fails, the jobs go on, and the drain stays.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.changing
+  - xpuci.runners.options.drain
+"""
 
-from ansible.module_utils.basic import AnsibleModule
+EXAMPLES = r"""
+- name: The runners are at rest
+  xpuci.runners.drain:
+    drain_reason: new fans
+"""
 
-from ..module_utils import adapter
-from ..module_utils.xpuci import config
-from ..module_utils.xpuci.cycle import drain, state
-from ..module_utils.xpuci.inventory import values
-
-SPEC = {
-    "state": {"choices": ["drained", "resumed"], "required": True},
-    "owner": {"required": True},
-    "reason": {"default": ""},
-    "runners": {"type": "raw", "default": []},
-    "force": {"type": "bool", "default": False},
-    "drain_timeout": {"type": "int", "default": 0},
-}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    given, named = module.params, values.words(module.params["runners"])
-    # One list may name the runners of several hosts.
-    runners = [seat.name for seat in (config.load() or config.HostConfig()).seats if seat.name in named]
-    if named and not runners:
-        return {"warnings": [f"This host has none of the runners {', '.join(named)}."]}
-    if given["state"] == "drained":
-        owner, timeout = drain.person(given["owner"]), given["drain_timeout"]
-        return {"changed": drain.drain(owner, given["reason"], runners, timeout, dry_run=module.check_mode)}
-    changed = drain.resume(given["owner"], runners, given["force"], dry_run=module.check_mode)
-    if not module.check_mode:
-        state.request_rechecks(runners)
-    return {"changed": changed, "obstacles": drain.obstacles(runners)}
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,21 +1,25 @@
-"""Installs the host tool, which the action of this name has packed."""
+"""Documentation only. An action does the work."""
 
-import base64
-from typing import Any
+DOCUMENTATION = r"""
+module: host_tool
+short_description: Install the xpuci command
+description:
+  - Packs this collection's Python package into one file, and installs it as C(/usr/local/bin/xpuci).
+  - It does not wait for jobs.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.step
+"""
 
-from ansible.module_utils.basic import AnsibleModule
+EXAMPLES = r"""
+- name: The host tool is installed
+  xpuci.runners.host_tool:
+"""
 
-from ..module_utils import adapter
-from ..module_utils.xpuci.provision import tool
-
-# Not a secret, but far too long for the host's log.
-SPEC = {"packed": {"no_log": True}}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    installed = tool.install(base64.b64decode(module.params["packed"]), module.check_mode)
-    return {"changed": tool.open_folders(module.check_mode) or installed}
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,19 +1,26 @@
-"""Returns the host's status, doctor and smoke findings as one report."""
+"""Documentation only. An action does the work."""
 
-from typing import Any
+DOCUMENTATION = r"""
+module: inspection
+short_description: Ask a host for its status, doctor and smoke findings
+description:
+  - Notes the host's answer for M(xpuci.runners.fleet_report). It does not fail for a host that cannot answer, which
+    gets its row in that report.
+  - It leaves a runner that has a job alone, and does not wait for it. A card that fails the smoke check is taken out
+    of service.
+options:
+  smoke:
+    description: Also run the smoke check. In check mode it is never run.
+    type: bool
+    default: true
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.no_diff
+  - xpuci.runners.options.inspection
+"""
 
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils import adapter
-from ..module_utils.xpuci.fleet import inspection
-
-SPEC = {"level": {}, "images": {"type": "list", "elements": "str", "default": []}}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    level = None if module.check_mode else module.params["level"]
-    return {"report": inspection.whole(level, module.params["images"]).to_json()}
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+EXAMPLES = r"""
+- name: The host has reported
+  xpuci.runners.inspection:
+    smoke_level: quick
+"""

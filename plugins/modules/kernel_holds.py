@@ -1,20 +1,27 @@
-"""Holds the kernel on a host with Intel's DKMS driver, and lifts those holds on any other."""
+"""Documentation only. An action does the work."""
 
-from typing import Any
+DOCUMENTATION = r"""
+module: kernel_holds
+short_description: Hold the kernel where Intel's DKMS driver depends on it
+description:
+  - Holds the kernel's packages on a host with Max or Flex cards. On any other, it releases the holds that xpuci
+    placed on them, and no one else's.
+  - It does not wait for jobs.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.step
+  - xpuci.runners.options.kernel_holds
+"""
 
-from ansible.module_utils.basic import AnsibleModule
+EXAMPLES = r"""
+- name: The kernel is held where it must be
+  xpuci.runners.kernel_holds:
+"""
 
-from ..module_utils import adapter
-from ..module_utils.xpuci.provision import kernel_holds
-from ..module_utils.xpuci.provision.apt import Apt
-
-SPEC = {"held": {"type": "bool", "required": True}, **adapter.APT_TIMEOUT}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    changed = kernel_holds.ensure(module.params["held"], Apt(module.params["apt_lock_timeout"]), module.check_mode)
-    return {"changed": bool(changed), "packages": changed}
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+"""

@@ -1,37 +1,36 @@
-"""Takes xpuci off a host that has no runners left, and says what it removed, gave back and left."""
+"""Documentation only. An action does the work."""
 
-from dataclasses import asdict
-from typing import Any
+DOCUMENTATION = r"""
+module: removal
+short_description: Take xpuci off a host
+description:
+  - Deregisters and removes the runners and the job cycle, and gives back what xpuci replaced. It removes only what
+    xpuci's record names. Accounts, homes, Docker and kernels stay.
+  - It refuses to run unless C(--limit) names a host or a group, and while another run holds the host.
+  - It waits for running jobs. If one part fails, the others are still done, the task fails, and a second run can
+    finish.
+extends_documentation_fragment:
+  - xpuci.runners.task
+  - xpuci.runners.task.changing
+  - xpuci.runners.options.removal
+"""
 
-from ansible.module_utils.basic import AnsibleModule
+EXAMPLES = r"""
+- name: xpuci is gone, with its driver set and compiler
+  xpuci.runners.removal:
+    remove_stack: true
+"""
 
-from ..module_utils import adapter
-from ..module_utils.xpuci.cycle import service
-from ..module_utils.xpuci.provision.apt import Apt
-from ..module_utils.xpuci.provision.removal import Removal
-
-SPEC = {
-    "stack": {"type": "bool", "required": True},
-    "huggingface_token": {"default": "", "no_log": True},
-    **adapter.DRAIN_TIMEOUT,
-    **adapter.APT_TIMEOUT,
-}
-
-
-def work(module: AnsibleModule) -> dict[str, Any]:
-    given = module.params
-    if not module.check_mode:
-        # A runner that was installed by hand may be using the driver that is about to go.
-        service.quiesce("removing xpuci", given["drain_timeout"])
-    token = (given["huggingface_token"] or "").strip()
-    removal = Removal(given["stack"], Apt(given["apt_lock_timeout"]), token, module.check_mode)
-    removal.run()
-    result = {"changed": removal.handback.changed, "report": asdict(removal.handback)}
-    if removal.failures:
-        unfinished = "The removal is not finished, so xpuci's record stays for the next run."
-        return result | {"failed": True, "msg": "\n".join([*removal.failures, unfinished])}
-    return result
-
-
-if __name__ == "__main__":
-    adapter.run(SPEC, work)
+RETURN = r"""
+changes:
+  description: One line for each change that was made or, in check mode, would be.
+  returned: success
+  type: list
+  elements: str
+summary:
+  description:
+    - Three lists, C(removed), C(restored) and C(left).
+    - In check mode they are C(would remove), C(would give back) and C(would leave).
+  returned: success
+  type: dict
+"""

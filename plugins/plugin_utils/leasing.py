@@ -5,65 +5,61 @@ import os
 import socket
 import time
 from collections.abc import Iterator
-from dataclasses import asdict
-from pathlib import Path
-from typing import Any
-
-from ansible import constants
 
 from ..module_utils.xpuci.errors import XpuciError
-from ..module_utils.xpuci.provision.lease import Run
+from ..module_utils.xpuci.spec.lease import LeaseAnswer, Run
+from ..module_utils.xpuci.spec.orders import ReleaseLease, TakeLease
 from .action import Action
+from .memory import scratch_folder
 
 
 class LeasingAction(Action):
     """For an action that changes the host."""
 
-    _holder: Run | None = None
-
     @contextlib.contextmanager
     def leased(self) -> Iterator[None]:
-        """A module that is run in the block stops as soon as this run has lost the host.
+        """An order that is given in the block stops as soon as this run has lost the host.
 
-        Our playbooks hold the lease from start to end. In anyone else's, nothing of ours is sure to run after a
-        failure, so each task takes the lease itself and gives it back, and that lifts the task's drain.
+        Our playbooks hold the lease to their end. In anyone else's, nothing of ours is sure to run after a failure, so
+        each task takes the lease itself and gives it back, and that lifts the task's drain.
         """
-        is_alone = "_xpuci_own_playbook" not in self.task_vars
-        if is_alone:
-            self.acquire()
-        self._holder = None if self._task.check_mode else _this_run()
+        if self.check_mode:
+            yield
+            return
+        if not self.memory.notes.holds_lease:
+            self.take_lease()
+        self._leased_to = _this_run()
         try:
             yield
         finally:
-            self._holder = None
-            if is_alone:
-                self.release()
+            self._leased_to = None
+            if self.is_alone:
+                self.release_lease()
 
-    def module(self, name: str, arguments: dict[str, Any]) -> dict[str, Any]:
-        return super().module(name, (arguments | {"leased_to": asdict(self._holder)}) if self._holder else arguments)
-
-    def acquire(self) -> None:
-        if self._task.check_mode:
-            return
+    def take_lease(self, tool: str = "") -> int | None:
+        """Return the host's `turn` just before."""
         run = _this_run()
-        request = {"held": True, "run": asdict(run)}
-        other = self.module("lease", request)["other"]
-        if other and (self.variables["xpuci_break_lease"] or _has_died(Run(**other["run"]), run)):
-            other = self.module("lease", request | {"instead_of": other["run"]})["other"]
-        if other:
+        answer = self.ask(TakeLease(run, tool=tool), LeaseAnswer)
+        if answer.other and (self.settings.run.break_lease or _has_died(answer.other.run, run)):
+            answer = self.ask(TakeLease(run, answer.other.run, tool), LeaseAnswer)
+        if other := answer.other:
             raise XpuciError(
-                f"Another run has been changing this host since {time.ctime(other['since'])}: {Run(**other['run'])}. "
+                f"Another run has been changing this host since {time.ctime(other.since)}: {other.run}. "
                 "Wait for it. If it is gone, run again with `-e xpuci_break_lease=true`."
             )
+        self.memory.notes.holds_lease = True
+        return answer.turn
 
-    def release(self) -> None:
-        if not self._task.check_mode:
-            self.module("lease", {"held": False, "run": asdict(_this_run())})
+    def release_lease(self) -> None:
+        if self.memory.notes.holds_lease:
+            self.memory.notes.holds_lease = False
+            self.tell(ReleaseLease(_this_run()))
+        self.memory.notes.tool = None
 
 
 def _this_run() -> Run:
     # Tasks run in children of ansible-playbook, which makes a scratch folder with a random name when it starts.
-    return Run(socket.gethostname(), os.getppid(), Path(constants.DEFAULT_LOCAL_TMP).name)
+    return Run(socket.gethostname(), os.getppid(), scratch_folder().name)
 
 
 def _has_died(other: Run, this: Run) -> bool:

@@ -5,7 +5,7 @@ import json
 import sys
 
 from lab.api import Lab
-from xpuci.render.text import columns
+from plugins.module_utils.xpuci.render.text import columns
 
 from . import host, playbooks
 

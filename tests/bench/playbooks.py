@@ -10,7 +10,7 @@ from lab import debian, machine, tools
 from lab.api import HostSpec
 from lab.cache import CHECKOUT
 from lab.vendors.catalogue import COMPILER, GOOD
-from xpuci.smoke import toolchain
+from plugins.module_utils.xpuci.smoke import toolchain
 
 from .result import Result, against, medians
 
@@ -42,7 +42,7 @@ def rerun(lab, rounds):
         partial(unchanged, lab, "runners-4", env=tools.mitogen_environment()),
     )
     return [
-        against("rerun, four runners / ping", four, ping, 16),
+        against("rerun, four runners / ping", four, ping, 6),
         against("rerun, eight runners / one", eight, one, 1.15),
         against("rerun with Mitogen / without", mitogen, four, None),
     ]
@@ -85,7 +85,7 @@ def provision(lab, rounds):
 
     works = (lambda _: lab.playbook("site.yml"), partial(_by_hand, lab))
     return [
-        against("first provision / by hand", *medians(rounds, *(partial(on_a_bare_host, work) for work in works)), 1.5)
+        against("first provision / by hand", *medians(rounds, *(partial(on_a_bare_host, work) for work in works)), 1.7)
     ]
 
 

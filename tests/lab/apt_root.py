@@ -4,9 +4,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from xpuci import packages
-from xpuci.provision import apt, apt_locks, source_entries
-from xpuci.upgrade import drift, records, shelf, unpackaged
+from plugins.module_utils.xpuci import apt_locks, packages
+from plugins.module_utils.xpuci.provision import apt
+from plugins.module_utils.xpuci.spec import source_entries, stack_records
+from plugins.module_utils.xpuci.upgrade import deb_cache, integrity, unpackaged
 
 from .vendors import repository
 
@@ -40,16 +41,16 @@ class AptRoot:
         for module, name, path in (
             (packages, "DPKG_STATUS", "var/lib/dpkg/status"),
             (apt, "_DPKG_JOURNAL", "var/lib/dpkg/updates"),
-            (drift, "_INFO", "var/lib/dpkg/info"),
+            (integrity, "_INFO", "var/lib/dpkg/info"),
             (source_entries, "APT", "etc/apt"),
-            (shelf, "APT_ARCHIVES", "var/cache/apt/archives"),
-            (shelf, "FOLDER", "shelf"),
+            (deb_cache, "APT_ARCHIVES", "var/cache/apt/archives"),
+            (deb_cache, "FOLDER", "deb-cache"),
             (unpackaged, "ROOT", ""),
         ):
             monkeypatch.setattr(module, name, self.root / path)
-        for name, path in vars(records).copy().items():
+        for name, path in vars(stack_records).copy().items():
             if isinstance(path, Path):
-                monkeypatch.setattr(records, name, self.root / "records" / name)
+                monkeypatch.setattr(stack_records, name, self.root / "records" / name)
         for name in ("LISTS", "DPKG", "INSTALL"):
             monkeypatch.setattr(apt_locks, name, [self.root / it.relative_to("/") for it in getattr(apt_locks, name)])
         assert self.versions() == {}, "dpkg must not see the machine that runs the tests."

@@ -6,7 +6,7 @@ import re
 import sys
 from pathlib import Path
 
-import xpuci
+from plugins.module_utils import xpuci
 
 PACKAGE = Path(xpuci.__file__).parent
 # A path or an argument. A sentence that mentions one has spaces.

@@ -41,7 +41,14 @@ def run(name, live):
     tests = "\n".join(re.findall(r"^.*(?:::test_.* PASSED| passed in ).*$", output, re.MULTILINE))
     verdict = f"molecule: {name} {'FAILED' if done.returncode else 'passed'} in {time.monotonic() - started:.0f} s"
     print(f"{output if done.returncode else tests}\n{verdict}", flush=True)
-    return done.returncode, verdict
+    return done.returncode, "\n".join([verdict, *cause(output)]) if done.returncode else verdict
+
+
+def cause(output):
+    """The first lines that say what failed. They stand again at the very end, since a long log is often cut."""
+    unwrapped = re.sub(r"\n *│   (?=\S)", " ", output)
+    telling = re.findall(r"│ +((?:> |E +\S|\S+\.py:\d+: |fatal: |msg: ).*)", unwrapped)
+    return [f"    {line[:200]}" for line in telling[:12]]
 
 
 def known():

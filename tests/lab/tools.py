@@ -31,7 +31,10 @@ def folder(requirement, *options):
     )
 
 
+# As a playbook's `env`, this takes `mitogen_environment` out of a lab's overrides.
 STOCK_ANSIBLE = dict.fromkeys(("ANSIBLE_STRATEGY_PLUGINS", "ANSIBLE_STRATEGY"))
+# For pgrep --full, in a shell: the process that carries out an order, as a module or as the tool.
+ORDER_ON_HOST = "'^/usr/bin/python3($| -I [^ ]+ order )'"
 
 
 def mitogen_environment():

@@ -5,9 +5,9 @@ import time
 LONGEST_PAUSE = 1.0
 
 
-def wait_for(condition, what, timeout=300):
+def wait_for(condition, what, timeout=300, pause=0.1):
     """Return the first true value of `condition()`. `what` may be a function, called only if time runs out."""
-    deadline, pause = time.monotonic() + timeout, 0.1
+    deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"waited {timeout} s in vain for {what() if callable(what) else what}")

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from xpuci import __version__
+from plugins.module_utils.xpuci import __version__
 
 ROOT = Path(__file__).parents[2]
 STEPS = yaml.safe_load((ROOT / ".github/workflows/release.yml").read_text())["jobs"]["build"]["steps"]

@@ -32,7 +32,9 @@ def tasks(items):
 def test_a_task_that_sends_a_secret_turns_pipelining_on_for_itself():
     """Without it, Ansible writes a module's arguments to the host's disk. Someone else's playbook may not have it."""
     every = [task for path in ROOT.glob("roles/*/tasks/*.yml") for task in tasks(yaml.safe_load(path.read_text()))]
-    signs = ("'xpuci.runners.runners'", "huggingface_token", "docker_settings", "environments_file")
+    # Alone, docker_packages reads the host with Docker's settings.
+    modules = ("plan", "runners", "forget_original", "accounts", "host_files", "docker_packages", "docker_settings")
+    signs = ("huggingface_token", *(f"'xpuci.runners.{module}'" for module in modules))
     secret = [task for task in every if "block" not in task and any(sign in str(task) for sign in signs)]
-    assert len(secret) > 4
+    assert len(secret) >= len(modules)
     assert [task["name"] for task in secret if not task.get("vars", {}).get("ansible_pipelining")] == []

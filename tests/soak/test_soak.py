@@ -11,8 +11,8 @@ from lab import images, machine
 from lab.api import HostSpec, Lab
 from lab.host import FAULTS
 from lab.traffic import Traffic
-from xpuci.findings import Report
-from xpuci.upgrade import verdict
+from plugins.module_utils.xpuci.findings import Report
+from plugins.module_utils.xpuci.upgrade import verdict
 
 JOBS, COMPARISONS, SEED = 200, 20, 1
 CARDS = dict(zip("abcd", machine.addresses(4), strict=True))
@@ -103,8 +103,8 @@ def test_an_unchanged_stack_is_never_rolled_back(lab):
     def is_rejected(host):
         baseline = host.xpuci("smoke --level full")
         found = verdict.judge(lambda: Report.from_json(host.xpuci("smoke --level full")), baseline, 20)
-        assert found["comparison"]
-        return bool(found["problems"])
+        assert found.comparison
+        return bool(found.problems)
 
     counts = {host.name: sum(is_rejected(host) for _ in range(COMPARISONS)) for host in lab.hosts}
     print(f"\nFalse rollbacks in {COMPARISONS} comparisons: {counts}")

@@ -2,9 +2,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from xpuci import ownership
-from xpuci.errors import CannotTellError
-from xpuci.ownership import Claim, Ledger
+from plugins.module_utils.xpuci import ownership
+from plugins.module_utils.xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci.ownership import Claim, Ledger
 
 SETTINGS = Ledger("settings")
 

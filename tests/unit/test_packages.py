@@ -1,7 +1,7 @@
 import pytest
 
-from xpuci import packages
-from xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci import packages
+from plugins.module_utils.xpuci.errors import CannotTellError
 
 
 def test_required_packages_come_from_the_database(tmp_path):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci import shapes, store
-from xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci import shapes, store
+from plugins.module_utils.xpuci.errors import CannotTellError
 
 
 class Colour(str, Enum):

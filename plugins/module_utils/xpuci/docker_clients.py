@@ -1,6 +1,6 @@
 """Other people's commands that Docker is working on. A build or a pull has no container, and ends with the engine."""
 
-from .cycle import processes
+from . import processes
 
 _PROGRAMS = ("docker", "docker-buildx", "docker-compose")
 _LENGTHY = ("build", "bake", "pull", "push", "load", "save", "import", "export", "commit", "cp", "run", "create", "up")

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from . import paths, store
+from . import file_locks, paths, store
 
 SCHEMA = 1
 FOLDER = paths.STATE_DIR / "owned"
@@ -62,16 +60,12 @@ class Ledger:
         store.make_directory(FOLDER.parent)
         # Only root may look: a replaced setting can hold a password, and whoever can open the folder can lock it.
         FOLDER.mkdir(0o700, exist_ok=True)
-        lock = os.open(FOLDER, os.O_RDONLY)
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with file_locks.exclusive_folder(FOLDER):
             recorded = self.read()
             before = dict(recorded)
             yield recorded
             if recorded != before or not self.path.exists():
                 store.save(self.path, SCHEMA, asdict(_Page(dict(sorted(recorded.items())))), 0o600)
-        finally:
-            os.close(lock)
 
 
 @dataclass

@@ -45,6 +45,11 @@ def parse(text: str) -> dict[str, Package]:
     return packages
 
 
+def names_in(depends: str) -> list[str]:
+    """Every package that a Depends field names."""
+    return list(dict.fromkeys(re.findall(r"(?:^|[,|])\s*([a-z0-9+.-]+)", depends)))
+
+
 def exact_dependencies(depends: str) -> dict[str, str]:
     """The packages that a Depends field wants in one version only, and with no alternative."""
     return dict(re.findall(r"(?:^|,)\s*([a-z0-9+.-]+) \(= ([^)\s]+)\)\s*(?=,|$)", depends))
@@ -54,3 +59,10 @@ def leading_numbers(version: str) -> tuple[int, ...]:
     """Turn `1:26.35.39758.10-0` into (26, 35, 39758, 10), and `6.8.0-51-generic` into (6, 8, 0)."""
     match = re.match(r"(?:[0-9]+:)?([0-9]{1,12}(?:\.[0-9]{1,12})*)", version)
     return tuple(map(int, match[1].split("."))) if match else ()
+
+
+def fits(version: str, wanted: str) -> bool:
+    """Whether `version` is `wanted` or one of its kind: 5:29.7.2-1~noble fits 29.7, and 29.70 does not."""
+    return not wanted or any(
+        re.match(re.escape(wanted) + r"(?![0-9])", form) for form in (version, version.partition(":")[2])
+    )

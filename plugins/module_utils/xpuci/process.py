@@ -7,10 +7,11 @@ import pwd
 import signal
 import subprocess
 import threading
+import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, TypedDict
 
 from .errors import CannotTellError, XpuciError
 
@@ -19,12 +20,13 @@ MAX_OUTPUT_BYTES = 16 << 20
 NOT_STARTED = 127
 # A start that fails with one of these says nothing about the program.
 SHORTAGES = (errno.EAGAIN, errno.ENOMEM, errno.EMFILE, errno.ENFILE)
+_LAST_LOOK_SECONDS = 0.2
 _KILL_GRACE_SECONDS = 2
 _MFD_CLOEXEC = 1
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Result:
     # None after a timeout; negative when a signal ended the program.
     returncode: int | None
     stdout: str
@@ -46,6 +48,14 @@ class Outcome:
         return "\n".join(f"{self.stdout}\n{self.stderr}".strip().splitlines()[-lines:])
 
 
+class _Identity(TypedDict, total=False):
+    """Arguments for Popen. With none, the program runs as this process's user."""
+
+    user: int
+    group: int
+    extra_groups: list[int]
+
+
 def run(
     argv: Sequence[str | Path],
     *,
@@ -54,8 +64,12 @@ def run(
     user: str | None = None,
     cwd: Path | None = None,
     stdin: bytes = b"",
-) -> Outcome:
-    """Run `argv` in its own process group; as `user`, with that user's groups, if one is given."""
+    stop: threading.Event | None = None,
+) -> Result:
+    """Run `argv` in its own process group; as `user`, with that user's groups, if one is given.
+
+    `stop` ends its time early. It is for a thread, which Ctrl-C does not reach.
+    """
     # Files, not pipes: a stuck grandchild would hold a pipe open for ever.
     with _file_in_memory() as given, _file_in_memory() as out, _file_in_memory() as err:
         given.write(stdin)
@@ -65,7 +79,7 @@ def run(
                 argv, stdin=given, stdout=out, stderr=err, env=env, cwd=cwd, start_new_session=True, **_identity(user)
             )
         except OSError as error:
-            return Outcome(NOT_STARTED, "", str(error), start_error=error.errno)
+            return Result(NOT_STARTED, "", str(error), start_error=error.errno)
         # Popen.wait(timeout) polls, which adds up to 50 ms to every call.
         waiter = threading.Thread(target=child.wait, daemon=True)
         try:
@@ -75,20 +89,34 @@ def run(
             _kill(child)
             with contextlib.suppress(subprocess.TimeoutExpired):
                 child.wait(_KILL_GRACE_SECONDS)
-            return Outcome(NOT_STARTED, "", str(error), start_error=errno.EAGAIN)
+            return Result(NOT_STARTED, "", str(error), start_error=errno.EAGAIN)
         try:
-            waiter.join(timeout)
+            deadline = time.monotonic() + timeout
+            while stop and waiter.is_alive() and not stop.is_set() and time.monotonic() < deadline:
+                waiter.join(0.05)
+            if not stop:
+                waiter.join(timeout)
+            # If it is this process that was held up, the program has ended long ago, and the waiter is about to say so.
+            waiter.join(_LAST_LOOK_SECONDS)
         finally:
             returncode = child.returncode
             if returncode is None:
                 _kill(child)
                 waiter.join(_KILL_GRACE_SECONDS)
-        return Outcome(returncode, _text(out), _text(err), unkillable=waiter.is_alive())
+        return Result(returncode, _text(out), _text(err), unkillable=waiter.is_alive())
 
 
-def output(argv: Sequence[str | Path], *, timeout: float, **options: Any) -> str:
+def output(
+    argv: Sequence[str | Path],
+    *,
+    timeout: float,
+    env: Mapping[str, str] | None = None,
+    user: str | None = None,
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+) -> str:
     """Return what a program that must succeed prints."""
-    outcome = run(argv, timeout=timeout, **options)
+    outcome = run(argv, timeout=timeout, env=env, user=user, cwd=cwd, stdin=stdin)
     if not outcome.ok:
         ending = f"did not finish in {timeout:g} s" if outcome.timed_out else f"exited with {outcome.returncode}"
         raise XpuciError(f"`{' '.join(map(str, argv))}` {ending}:\n{outcome.tail()}")
@@ -110,7 +138,7 @@ def _kill(child: subprocess.Popen[bytes]) -> None:
         os.killpg(child.pid, signal.SIGKILL)
 
 
-def _identity(user: str | None) -> dict[str, Any]:
+def _identity(user: str | None) -> _Identity:
     if user is None:
         return {}
     try:

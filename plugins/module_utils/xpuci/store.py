@@ -6,7 +6,7 @@ import os
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from . import shapes
 from .errors import CannotTellError
@@ -34,7 +34,7 @@ def read(path: Path, schema: int, kind: type[_Value], remedy: str) -> _Value | N
         raise CannotTellError(f"{path} is damaged: {error}. It was left as it is. {remedy}") from error
 
 
-def save(path: Path, schema: int, fields: Mapping[str, Any], mode: int = 0o644) -> None:
+def save(path: Path, schema: int, fields: Mapping[str, object], mode: int = 0o644) -> None:
     with contextlib.suppress(FileNotFoundError, ValueError, RecursionError):
         _refuse_later_schema(path, json.loads(path.read_bytes()), schema)
     write_atomically(path, json.dumps({"schema": schema, **fields}, indent=2).encode() + b"\n", mode)

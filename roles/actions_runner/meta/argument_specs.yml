@@ -13,8 +13,8 @@ argument_specs:
         default: ""
       actions_runner_labels:
         description: Labels added to the profile's, as a list or as `a, b`.
-        type: raw
-        default: []
+        type: list
+        elements: str
       actions_runner_default_labels:
         description: Whether the runner also has `self-hosted`, `Linux` and `X64`.
         type: bool
@@ -41,11 +41,11 @@ argument_specs:
           A runner that is dropped from this list is retired.
         type: list
         elements: dict
-        default: []
         options:
           name:
-            description: The runner's name on GitHub.
+            description: The runner's name on GitHub, by which it keeps its identity when the list changes.
             type: str
+            required: true
           user:
             description: The account that runs its jobs.
             type: str
@@ -57,7 +57,8 @@ argument_specs:
             type: str
           labels:
             description: Labels added to the host's, as a list or as `a, b`.
-            type: raw
+            type: list
+            elements: str
           default_labels:
             description: Whether it also has `self-hosted`, `Linux` and `X64`.
             type: bool
@@ -107,8 +108,8 @@ argument_specs:
         description: >-
           Folders of runners that were installed on the host by hand. The runner with the same name and URL keeps that
           identity, and the old service is disabled once it is idle.
-        type: raw
-        default: []
+        type: list
+        elements: str
       actions_runner_version:
         description: >-
           The release of actions/runner. Empty installs the one that GitHub offers, and keeps up with it between jobs.

@@ -5,9 +5,9 @@ argument_specs:
     options:
       docker_engine:
         description: >-
-          `ce`, `distro`, `existing` or `none`. `auto` keeps an engine that is there, and otherwise installs Docker
-          CE.
+          `auto` keeps an engine that is there, and otherwise installs Docker CE.
         type: str
+        choices: ["", auto, ce, distro, existing, none]
         default: auto
       docker_version:
         description: The engine's version, or its first numbers. Empty leaves an installed one as it is.
@@ -35,6 +35,7 @@ argument_specs:
         default: ""
       docker_key_fingerprints:
         description: The keys in that file to trust.
-        type: raw
+        type: list
+        elements: str
         default:
           - "9DC858229FC7DD38854AE2D88D81803C0EBFCD88"

@@ -1,26 +1,25 @@
 ---
-- name: Preflight has nothing against this role
-  xpuci.runners.preflight:
-    role: docker
-
-- name: Docker can be set up without harm to others
-  ansible.builtin.import_tasks: rehearse.yml
-  when: _xpuci_own_playbook is not defined
-
 - name: Docker is installed
-  xpuci.runners.software:
-    wish: "{{ _docker_wish }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
-    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+  xpuci.runners.docker_packages:
+    engine: "{{ docker_engine }}"
+    version: "{{ docker_version }}"
+    live_restore: "{{ docker_live_restore | default(omit) }}"
+    daemon_options: "{{ docker_daemon_options }}"
+    repository_url: "{{ docker_repository_url }}"
+    key_url: "{{ docker_key_url }}"
+    key_fingerprints: "{{ docker_key_fingerprints }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+    apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
   vars:
-    _docker_wish: "{{ lookup('xpuci.runners.wish', 'docker') }}"
-  when: _docker_wish.packages | length > 0
+    # In someone else's playbook too. It keeps secrets off the host's disk.
+    ansible_pipelining: true
 
 - name: Docker runs with log rotation, live-restore and CDI, if jobs use it
-  xpuci.runners.docker_engine:
-    is_used: "{{ lookup('xpuci.runners.wish', 'docker_engine') != 'none' }}"
-    settings: "{{ lookup('xpuci.runners.wish', 'docker_settings') | to_json }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
+  xpuci.runners.docker_settings:
+    engine: "{{ docker_engine }}"
+    live_restore: "{{ docker_live_restore | default(omit) }}"
+    daemon_options: "{{ docker_daemon_options }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
   vars:
-    # In someone else's playbook too. It keeps a copy of the secrets off the host's disk.
+    # In someone else's playbook too. It keeps secrets off the host's disk.
     ansible_pipelining: true

@@ -1,13 +1,11 @@
 ---
 - name: The host has reported
   xpuci.runners.inspection:
-    level: "{{ lookup('xpuci.runners.wish', 'smoke_level') if _fleet_smoke | default(true) else omit }}"
-    images: "{{ lookup('xpuci.runners.wish', 'images') }}"
-  register: _fleet_inspection
-  # A host that cannot answer gets its row in the table, and fails the next task.
-  ignore_unreachable: true
-  failed_when: false
+    smoke: "{{ _fleet_smoke | default(true) }}"
+    smoke_level: "{{ smoke_level | default(omit) }}"
+    smoke_images: "{{ smoke_images | default(omit) }}"
 
 - name: The fleet is healthy  # noqa: run-once[task]
   xpuci.runners.fleet_report:
+    report_folder: "{{ fleet_report_folder }}"
   run_once: true

@@ -9,14 +9,26 @@ argument_specs:
         default: ""
       intel_gpu_firmware_files:
         description: >-
-          Up to 16 firmware files that take the place of the distribution's, each with `name` (such as
-          `xe/bmg_guc_70.bin`), `url` and `sha256`.
+          Up to 16 firmware files that take the place of the distribution's.
         type: list
-        default: []
+        elements: dict
+        options:
+          name:
+            description: The file's name below /lib/firmware, such as `xe/bmg_guc_70.bin`.
+            type: str
+            required: true
+          url:
+            description: Where it is downloaded from.
+            type: str
+            required: true
+          sha256:
+            description: The SHA-256 of the file.
+            type: str
+            required: true
       intel_gpu_kernel_packages:
         description: Kernel packages to install. Empty installs one only if no installed kernel has the cards' driver.
-        type: raw
-        default: []
+        type: list
+        elements: str
       intel_gpu_dkms_kernel_ceiling:
         description: The newest kernel that Intel's DKMS driver for Max and Flex is made for. Write it in quotes.
         type: str

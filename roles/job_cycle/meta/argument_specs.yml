@@ -23,7 +23,8 @@ argument_specs:
         default: 10
       job_cycle_caches:
         description: Folders in a runner's home whose entries may be removed, least recently used first.
-        type: raw
+        type: list
+        elements: str
         default:
           - .cache/huggingface/hub
           - .cache/pip
@@ -36,20 +37,37 @@ argument_specs:
         default: false
       job_cycle_path:
         description: Folders to put at the front of the jobs' PATH.
-        type: raw
-        default: []
+        type: list
+        elements: str
       job_cycle_started_hooks:
         description: >-
           Your own programs on the host, run as the runner's user before each job. If one fails, no step runs.
-        type: raw
-        default: []
+        type: list
+        elements: str
       job_cycle_completed_hooks:
         description: Your own programs, run after each job. If one fails, so does the job.
-        type: raw
-        default: []
+        type: list
+        elements: str
       job_cycle_policy:
         description: >-
-          Which jobs may run: lists of `repositories`, `events` and `workflows`, and `forks` (false unless you set
-          it). Empty admits the repository's own jobs, and refuses those of forks. `{forks: true}` admits every job.
+          Which jobs may run. Empty admits the repository's own jobs, and refuses those of forks. `{forks: true}` admits
+          every job.
         type: dict
         default: {}
+        options:
+          repositories:
+            description: Repositories, as `owner/name` or `owner/*`. Empty admits all.
+            type: list
+            elements: str
+          events:
+            description: Events, such as `push`. Empty admits all.
+            type: list
+            elements: str
+          workflows:
+            description: Workflow files, as `ci.yml` or `ci.yml@refs/heads/main`. Empty admits all.
+            type: list
+            elements: str
+          forks:
+            description: Whether jobs from forks may run.
+            type: bool
+            default: false

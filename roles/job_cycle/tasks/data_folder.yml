@@ -1,5 +1,5 @@
 ---
 - name: Work folders, caches and images are on the disk that xpuci_data_folder names
   xpuci.runners.data_folder:
-    folder: "{{ lookup('xpuci.runners.wish', 'xpuci_data_folder') }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    data_folder: "{{ xpuci_data_folder | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"

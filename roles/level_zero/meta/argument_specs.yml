@@ -5,15 +5,15 @@ argument_specs:
     options:
       level_zero_route:
         description: >-
-          `release`, `omix`, `lts`, `ppa`, `distro` or `preinstalled`. `auto` is `lts` for Max and Flex, and otherwise
-          `release`.
+          Where the set comes from. `auto` is `lts` for Max and Flex, and otherwise `release`.
         type: str
+        choices: ["", auto, release, omix, lts, ppa, distro, preinstalled]
         default: auto
       level_zero_version:
         description: >-
           The compute runtime's version, or its first numbers. Empty means xpuci's default set on the `release` route,
           and on the others whatever is newest at the first run. The built-in sets are 26.27, 26.35 (the default)
-          and 26.40.
+          and 26.40. Write it in quotes.
         type: str
         default: ""
       level_zero_replace_existing:
@@ -45,6 +45,7 @@ argument_specs:
         default: "https://keyserver.ubuntu.com/pks/lookup?op=get&search=0x0C0E6AF955CE463C03FC51574D098D70AFBE5E1F"
       level_zero_ppa_key_fingerprints:
         description: The keys in that file to trust.
-        type: raw
+        type: list
+        elements: str
         default:
           - "0C0E6AF955CE463C03FC51574D098D70AFBE5E1F"

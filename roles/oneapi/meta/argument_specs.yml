@@ -9,8 +9,8 @@ argument_specs:
         default: "2025.3"
       oneapi_components:
         description: More packages from Intel's oneAPI repository, such as `intel-oneapi-ccl-devel-2021.17`.
-        type: raw
-        default: []
+        type: list
+        elements: str
       oneapi_newest_gcc_headers:
         description: Install the libstdc++ headers of the host's newest GCC, which oneAPI 2026 is reported to need.
         type: bool
@@ -25,6 +25,7 @@ argument_specs:
         default: https://apt.repos.intel.com/intel-gpg-keys/GPG-PUB-KEY-INTEL-SW-PRODUCTS.PUB
       oneapi_key_fingerprints:
         description: The keys in that file to trust.
-        type: raw
+        type: list
+        elements: str
         default:
           - E9BF0AFC46D6E8B7DA5882F1BAC6F0C353D04109

@@ -1,30 +1,25 @@
 ---
-- name: Preflight has nothing against this role
-  xpuci.runners.preflight:
-    role: oneapi
-
 - name: The compiler is fetched and verified
-  xpuci.runners.package_set:
-    role: oneapi
-    wish: "{{ lookup('xpuci.runners.wish', 'oneapi') }}"
-    replace_existing: "{{ lookup('xpuci.runners.wish', 'level_zero_replace_existing') }}"
-    allow_no_rollback: "{{ lookup('xpuci.runners.wish', 'xpuci_allow_no_rollback') }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
-    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
-  register: _oneapi_staged
+  xpuci.runners.oneapi_packages:
+    version: "{{ oneapi_version }}"
+    components: "{{ oneapi_components }}"
+    newest_gcc_headers: "{{ oneapi_newest_gcc_headers }}"
+    repository_url: "{{ oneapi_repository_url }}"
+    key_url: "{{ oneapi_key_url }}"
+    key_fingerprints: "{{ oneapi_key_fingerprints }}"
+    level_zero_replace_existing: "{{ level_zero_replace_existing | default(omit) }}"
+    allow_no_rollback: "{{ xpuci_allow_no_rollback | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+    apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
 
-# Our playbooks install what all roles have staged in one step, so that it is proven or undone as a whole.
+# Our playbooks install what all roles have fetched in one step, so that it is proven or undone as a whole.
 - name: The compiler is installed
-  ansible.builtin.include_role:
+  ansible.builtin.import_role:
     name: xpuci.runners.xpuci
-    tasks_from: apply
-  vars:
-    _xpuci_plans:
-      oneapi: "{{ _oneapi_staged.plan }}"
+    tasks_from: install
+    rolespec_validate: false
   when: _xpuci_own_playbook is not defined
 
+# From files/oneapi.sh.
 - name: Jobs can opt in to oneAPI's environment
-  xpuci.runners.files:
-    files:
-      - path: /etc/xpuci/oneapi.sh
-        content: "{{ lookup('ansible.builtin.file', 'oneapi.sh', rstrip=false) }}"
+  xpuci.runners.oneapi_script:

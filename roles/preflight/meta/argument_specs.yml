@@ -10,8 +10,9 @@ argument_specs:
         type: int
       preflight_gpu_family:
         description: >-
-          `any`, `battlemage`, `alchemist`, `flex` or `max`. Unset, the profile decides.
+          The family that the cards must be of. Unset, the profile decides.
         type: str
+        choices: [null, "", any, battlemage, alchemist, flex, max]
       preflight_free_gib:
         description: GiB that /opt and /var/lib, or `xpuci_data_folder` in its place, must have free for a first run.
         type: int

@@ -1,17 +1,13 @@
 ---
-- name: The admin knows what is on the host and is not xpuci's
-  ansible.builtin.debug:
-    msg: "{{ _preflight_not_ours }}"
+# This reads the variables of every role, in order to plan for all of them.
+- name: The host fits its profile, and every change is planned
+  xpuci.runners.plan:
+    profile: "{{ xpuci_profile | default(omit) }}"
+    gpu_count: "{{ preflight_gpu_count | default(omit) }}"
+    gpu_family: "{{ preflight_gpu_family | default(omit) }}"
+    free_gib: "{{ preflight_free_gib | default(omit) }}"
+    break_lease: "{{ xpuci_break_lease | default(omit) }}"
+    roles: "{{ _xpuci_roles | default([]) }}"
   vars:
-    _preflight_not_ours: "{{ lookup('xpuci.runners.wish', 'host').not_ours + _xpuci_probe.in_use }}"
-  when: _xpuci_probe.in_use is defined and _preflight_not_ours | length > 0
-  tags: preflight
-
-- name: The host fits its profile
-  xpuci.runners.preflight:
-  register: _preflight_verdict
-
-- name: The admin knows the host's limits
-  ansible.builtin.debug:
-    msg: "{{ _preflight_verdict.limits }}"
-  when: _preflight_verdict.limits | length > 0
+    # In someone else's playbook too. It keeps secrets off the host's disk.
+    ansible_pipelining: true

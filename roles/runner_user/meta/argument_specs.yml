@@ -13,8 +13,8 @@ argument_specs:
         type: int
       runner_user_groups:
         description: Existing groups to add to `render`, `video` and `docker`. The account leaves a group that you drop.
-        type: raw
-        default: []
+        type: list
+        elements: str
       runner_user_render_gid:
         description: >-
           Give the `render` group this id, unless another group has it. 0 leaves it alone. Unset, an existing group keeps
@@ -36,5 +36,5 @@ argument_specs:
         default: ""
       runner_user_packages:
         description: Packages that jobs need on the host, besides the profile's.
-        type: raw
-        default: []
+        type: list
+        elements: str

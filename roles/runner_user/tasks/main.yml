@@ -1,28 +1,35 @@
 ---
-- name: Preflight has nothing against this role
-  xpuci.runners.preflight:
-    role: runner_user
-
-- name: The tools that jobs expect are installed
-  xpuci.runners.software:
-    wish: "{{ lookup('xpuci.runners.wish', 'tools') }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
-    apt_lock_timeout: "{{ _xpuci_apt_lock_timeout }}"
+- name: The tools that jobs expect, and the runner's libraries, are installed
+  xpuci.runners.job_packages:
+    packages: "{{ runner_user_packages }}"
+    sudo: "{{ runner_user_sudo }}"
+    profile: "{{ xpuci_profile | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+    apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
 
 - name: Each runner has its account and groups
   xpuci.runners.accounts:
-    wish: "{{ lookup('xpuci.runners.wish', 'accounts') }}"
+    name: "{{ runner_user_name | default(omit) }}"
+    uid: "{{ runner_user_uid | default(omit) }}"
+    groups: "{{ runner_user_groups }}"
+    render_gid: "{{ runner_user_render_gid | default(omit) }}"
+    huggingface: "{{ runner_user_huggingface | default(omit) }}"
     huggingface_token: "{{ runner_user_huggingface_token }}"
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
+    actions_runner_name: "{{ actions_runner_name | default(omit) }}"
+    actions_runner_instances: "{{ actions_runner_instances | default(omit) }}"
+    docker_engine: "{{ docker_engine | default(omit) }}"
+    profile: "{{ xpuci_profile | default(omit) }}"
+    preflight_gpu_count: "{{ preflight_gpu_count | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
   vars:
-    # In someone else's playbook too. It keeps a copy of the token off the host's disk.
+    # In someone else's playbook too. It keeps secrets off the host's disk.
     ansible_pipelining: true
 
+# From templates/sudoers.j2.
 - name: Jobs have sudo only on request
-  xpuci.runners.files:
-    files:
-      - path: /etc/sudoers.d/xpuci
-        content: "{{ lookup('xpuci.runners.wish', 'sudoers') or omit }}"
-        mode: "0440"
-        validate: [visudo, --check, --file]
-    drain_timeout: "{{ _xpuci_drain_timeout }}"
+  xpuci.runners.sudoers:
+    sudo: "{{ runner_user_sudo }}"
+    name: "{{ runner_user_name | default(omit) }}"
+    actions_runner_name: "{{ actions_runner_name | default(omit) }}"
+    actions_runner_instances: "{{ actions_runner_instances | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"

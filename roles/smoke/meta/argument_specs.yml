@@ -5,14 +5,15 @@ argument_specs:
     options:
       smoke_level:
         description: >-
-          `quick`, `standard` or `full`, for site.yml and verify.yml.
+          How thorough site.yml and verify.yml are.
         type: str
+        choices: ["", quick, standard, full]
         default: standard
       smoke_images:
         description: >-
           Job images in which the kernel must pass too, at most 32. An upgrade that breaks one is rolled back.
-        type: raw
-        default: []
+        type: list
+        elements: str
       smoke_require_amx:
         description: Fail unless AMX computes. Unset, the profile decides.
         type: bool
@@ -22,8 +23,8 @@ argument_specs:
         default: 60
       smoke_waived_checks:
         description: >-
-          Ids of checks that this host's jobs do not need: any of `smoke.sycl`, `smoke.peer-copy`, `smoke.memory` and
-          `smoke.speed`. They are reported as skipped, and keep no card from jobs. The basic kernel always runs: Level
-          Zero on a card, and SYCL on a host without cards.
-        type: raw
-        default: []
+          Ids of checks that this host's jobs do not need. They are reported as skipped, and keep no card from jobs.
+          The basic kernel always runs: Level Zero on a card, and SYCL on a host without cards.
+        type: list
+        elements: str
+        choices: [smoke.peer-copy, smoke.sycl, smoke.memory, smoke.speed]

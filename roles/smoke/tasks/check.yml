@@ -1,6 +1,5 @@
 ---
 - name: The hardware computes correct answers
-  xpuci.runners.smoke:
-    level: "{{ lookup('xpuci.runners.wish', 'smoke_level') }}"
-    images: "{{ lookup('xpuci.runners.wish', 'images') }}"
-  register: _smoke_result
+  xpuci.runners.smoke_check:
+    level: "{{ smoke_level }}"
+    images: "{{ smoke_images }}"

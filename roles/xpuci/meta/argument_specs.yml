@@ -1,13 +1,13 @@
 ---
 argument_specs:
   main:
-    short_description: Check the inventory and read the host, once for all roles
+    short_description: Check the inventory, and hold the variables that all roles share
     options:
       xpuci_profile:
         description: >-
-          `mooncake-xpu`, `sglang-bmg` or `xeon-gnr`. It supplies labels and defaults, and any role's variable
-          overrides it.
+          The kind of host. It supplies labels and defaults, and any role's variable overrides it.
         type: str
+        choices: ["", mooncake-xpu, sglang-bmg, xeon-gnr]
         default: ""
       xpuci_data_folder:
         description: >-
@@ -28,8 +28,8 @@ argument_specs:
         default: ""
       xpuci_drain_runners:
         description: The runners that drain.yml and resume.yml act on. Empty means all of each host.
-        type: raw
-        default: []
+        type: list
+        elements: str
       xpuci_resume_force:
         description: Let resume.yml lift other people's drains too.
         type: bool
@@ -78,7 +78,7 @@ argument_specs:
         type: int
         default: 600
       xpuci_environment:
-        description: Environment of the playbooks' tasks on the host, such as `https_proxy` for downloads.
+        description: Environment of xpuci's tasks on the host, such as `https_proxy` for downloads. It is on no command line.
         type: dict
         default: {}
       xpuci_ubuntu_codename:
@@ -96,7 +96,8 @@ argument_specs:
         default: https://repositories.intel.com/gpu/intel-graphics.key
       xpuci_intel_key_fingerprints:
         description: The keys in that file to trust.
-        type: raw
+        type: list
+        elements: str
         default:
           - E0258B57D9C442D5DB1855C271740E4DE392BFE3
           - "4E9EFCDEF82800256C1E7C64B02DB9BD8C321DCB"

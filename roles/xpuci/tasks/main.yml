@@ -1,9 +1,6 @@
 ---
-- name: The inventory is sound
-  ansible.builtin.import_tasks: validate.yml
-
-- name: The host has been read
-  xpuci.runners.host_probe:
-  register: _xpuci_probe
-  when: not _xpuci_only_validate
+- name: The inventory is sound  # noqa: run-once[task]
+  xpuci.runners.validate:
+    every_host: true
+  run_once: true
   tags: always

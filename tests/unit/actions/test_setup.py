@@ -5,7 +5,7 @@ import pytest
 from xpuci_actions import container, oneapi
 from xpuci_actions.setup import AMX_FINDING
 
-from xpuci.findings import Check, Report
+from plugins.module_utils.xpuci.findings import Check, Report
 
 KERNEL, AMX = Check("smoke.kernel", ""), Check(AMX_FINDING, "")
 CARDS = ["0000:1b:00.0", "0000:3b:00.0"]

@@ -9,19 +9,16 @@ from types import SimpleNamespace
 
 import pytest
 
-from xpuci import process
-from xpuci.cycle import after_job, containers, processes, tree, unfinished, workspace
-from xpuci.errors import XpuciError
-from xpuci.runner import layout as runner_layout
+from plugins.module_utils.xpuci import process, processes, untrusted_files
+from plugins.module_utils.xpuci.cycle import after_job, containers, unfinished, workspace
+from plugins.module_utils.xpuci.errors import XpuciError
 
-DOWN = process.Outcome(1, "", "Cannot connect to the Docker daemon")
+DOWN = process.Result(1, "", "Cannot connect to the Docker daemon")
 
 
 @pytest.fixture
-def job(tmp_path, monkeypatch):
+def job(host_root, tmp_path, monkeypatch):
     """A job that has just ended and left one process. `docker` is what the engine answers to everything."""
-    monkeypatch.setattr(unfinished, "FOLDER", tmp_path / "unfinished")
-    monkeypatch.setattr(runner_layout, "UPKEEP", tmp_path / "upkeep")
     record = SimpleNamespace(job_uncounted=False, job_started_at=time.time() - 2)
     reporter = SimpleNamespace(record=record, enter=lambda phase: None, save=lambda: None)
     settings, host = SimpleNamespace(stop_grace_seconds=5), SimpleNamespace(docker=True)
@@ -49,7 +46,7 @@ def test_containers_that_may_live_are_stated_until_a_later_try_works(job):
         with pytest.raises(XpuciError):
             job.clean_up()
     assert "Docker does not answer" in unfinished.reason("one")
-    job.docker, job.commands = process.Outcome(0, "", ""), []
+    job.docker, job.commands = process.Result(0, "", ""), []
     job.clean_up()
     assert job.commands == ["ps"]
     assert unfinished.reason("one") == ""
@@ -64,7 +61,7 @@ def test_a_dead_engine_with_only_older_containers_holds_up_no_drain(job):
 
 
 def test_a_process_that_cannot_be_killed_is_stated(job, monkeypatch):
-    job.docker = process.Outcome(0, "", "")
+    job.docker = process.Result(0, "", "")
     monkeypatch.setattr(processes, "end", lambda *_: None)
     monkeypatch.setattr(processes, "_KILL_SECONDS", 0)
     with pytest.raises(XpuciError):
@@ -74,7 +71,7 @@ def test_a_process_that_cannot_be_killed_is_stated(job, monkeypatch):
 
 def test_a_container_from_before_the_job_stays_although_it_mounts_the_work_folder(job, tmp_path):
     created = time.strftime("%Y-%m-%d %H:%M:%S +0000 UTC", time.gmtime(time.time() - 60))
-    job.docker = process.Outcome(0, json.dumps(["id", "colleagues", created, f"{tmp_path}/_work/a", "", ""]), "")
+    job.docker = process.Result(0, json.dumps(["id", "colleagues", created, f"{tmp_path}/_work/a", "", ""]), "")
     job.clean_up()
     assert "rm" not in job.commands
 
@@ -115,7 +112,7 @@ def test_a_link_that_root_put_for_the_work_folder_stays_and_is_not_followed(fold
 
 def test_a_mount_with_someone_elses_files_is_not_emptied_as_a_work_folder(folder, monkeypatch):
     (folder / "../outside").rename(folder / "_work")
-    monkeypatch.setattr(tree, "same_mount", lambda *_: False)
+    monkeypatch.setattr(untrusted_files, "same_mount", lambda *_: False)
     with pytest.raises(XpuciError, match=r"not the runner's.*xpuci_data_folder"):
         reclaim(folder, uid=os.getuid() + 1)
     assert (folder / "_work/file").exists()
@@ -127,8 +124,8 @@ def test_an_entry_that_cannot_be_removed_spares_no_other(folder, monkeypatch):
             raise OSError("stuck")
         return real(parent, name)
 
-    real = tree.remove
-    monkeypatch.setattr(tree, "remove", remove)
+    real = untrusted_files.remove
+    monkeypatch.setattr(untrusted_files, "remove", remove)
     (folder / "_work/checkout").mkdir(parents=True)
     with pytest.raises(XpuciError, match="stuck"):
         reclaim(folder)
@@ -161,7 +158,9 @@ def test_a_folder_that_becomes_a_link_as_it_is_searched_for_mounts_is_not_follow
     (folder / "_work/checkout").mkdir(parents=True)
     # Followed, this would pass for a mount in the work folder, and be unmounted.
     swap_before_opening(monkeypatch, folder / "_work/checkout", "/proc", os.O_PATH)
-    monkeypatch.setattr(tree, "_detach", lambda *_: pytest.fail("It would have unmounted what the link leads to."))
+    monkeypatch.setattr(
+        untrusted_files, "_detach", lambda *_: pytest.fail("It would have unmounted what the link leads to.")
+    )
     reclaim(folder)
     assert not (folder / "_work/checkout").is_symlink()
 
@@ -176,7 +175,7 @@ def test_a_locked_file_that_becomes_a_link_does_not_unlock_another(folder, monke
     (folder / "_work").mkdir()
     (folder / "_work/locked").touch()
     monkeypatch.setattr(os, "unlink", unlink)
-    monkeypatch.setattr(tree, "unlock", lambda descriptor: unlocked.append(os.fstat(descriptor).st_ino))
+    monkeypatch.setattr(untrusted_files, "unlock", lambda descriptor: unlocked.append(os.fstat(descriptor).st_ino))
     swap_before_opening(monkeypatch, folder / "_work/locked", folder.parent / "outside/file", os.O_NONBLOCK)
     with pytest.raises(XpuciError):
         reclaim(folder)

@@ -4,8 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from xpuci.cycle import containers, drain, quarantine, settings, status
-from xpuci.cycle.policy import Policy
+from lab import planning
+from plugins.module_utils.xpuci.cycle import containers, drain, quarantine, status
+from plugins.module_utils.xpuci.cycle.state import Phase
+from plugins.module_utils.xpuci.spec.policy import Policy
+from plugins.plugin_utils.inventory.reading import InventoryError
 
 JOB = {
     "GITHUB_REPOSITORY": "Acme/Widgets",
@@ -79,7 +82,9 @@ def test_listing_only_a_reusable_workflow_is_explained():
     [{"caches": "../other"}, {"caches": "/etc"}, {"path": "/a:/b"}, {"idle_check_seconds": 0}, {"policy": "yes"}],
 )
 def test_bad_settings(setting):
-    assert len(settings.problems({f"job_cycle_{name}": value for name, value in setting.items()})) == 1
+    with pytest.raises(InventoryError) as refusal:
+        planning.settings(**{f"job_cycle_{name}": value for name, value in setting.items()})
+    assert len(refusal.value.problems) == 1
 
 
 @pytest.mark.parametrize(
@@ -97,7 +102,13 @@ def test_whose_container_it_is(created, folder, label, ours):
 
 
 def test_the_back_off_doubles_up_to_its_limit():
-    assert [quarantine.back_off(setbacks, 300) for setbacks in (1, 2, 3, 7, 10**6)] == [5, 10, 20, 300, 300]
+    assert [quarantine.back_off(failures_in_a_row, 300) for failures_in_a_row in (1, 2, 3, 7, 10**6)] == [
+        5,
+        10,
+        20,
+        300,
+        300,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -105,5 +116,6 @@ def test_the_back_off_doubles_up_to_its_limit():
     [(drain.PLAY, "Let that finish"), (drain.UPGRADE, "Let that finish"), ("ops", "resume --owner ops")],
 )
 def test_nobody_is_told_to_lift_a_playbooks_drain(owner, remedy):
-    runner = {"name": "one", "state": "busy", "reason": "", "job": "test", "update_failure": None}
-    assert remedy in status._judge(runner | {"drains": [{"owner": owner}]}).remedy
+    drains = [drain.Drain(owner, "", None, 0)]
+    runner = status.RunnerStatus("one", "ci", [], Phase.BUSY, 0, "", None, None, "test", drains, None, {}, {})
+    assert remedy in status._judge(runner).remedy

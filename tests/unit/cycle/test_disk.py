@@ -15,12 +15,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci import docker_api, docker_images, docker_storage, paths, process, store
-from xpuci.config import HostConfig
-from xpuci.cycle import after_job, disk, job_claims, layout, locks
-from xpuci.errors import XpuciError
-from xpuci.runner import layout as runner_layout
-from xpuci.smoke import image as smoke_image
+from plugins.module_utils.xpuci import docker_api, docker_images, docker_storage, paths, process, store
+from plugins.module_utils.xpuci.cycle import after_job, disk, job_claims, locks
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.smoke import image as smoke_image
+from plugins.module_utils.xpuci.spec.config import HostConfig
 
 ROOMY, CROWDED, FULL = disk.Usage(10, 100), disk.Usage(70, 100), disk.Usage(99, 1)
 # As containerd 1.7 prints it.
@@ -87,11 +86,7 @@ class Engine:
 
 
 @pytest.fixture
-def host(tmp_path, monkeypatch):
-    for name in ("LOCKS", "FUTILE_PRUNE"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
-    monkeypatch.setattr(runner_layout, "UPKEEP", tmp_path / "upkeep")
-    monkeypatch.setattr(paths, "KEPT_IMAGES", tmp_path / "kept-images.json")
+def host(host_root, tmp_path, monkeypatch):
     for name in ("home/cache", "data root", "image store/snapshots", "image store/content"):
         (tmp_path / name).mkdir(parents=True)
     account = SimpleNamespace(pw_name="u", pw_uid=1000, pw_dir=str(tmp_path / "home"), pw_gecos="xpuci runner")
@@ -107,7 +102,7 @@ def host(tmp_path, monkeypatch):
 
     def run(argv, **_):
         reaches_containerd = argv[:3] == ["ctr", "--address", "/run/own.sock"]
-        return process.Outcome(0, PLUGINS.format(tmp_path / "image store") if reaches_containerd else "", "")
+        return process.Result(0, PLUGINS.format(tmp_path / "image store") if reaches_containerd else "", "")
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
@@ -253,7 +248,7 @@ def test_an_image_that_the_check_pulled_is_ours(host, monkeypatch):
     def docker(argv, **_):
         if argv[1] == "pull":
             host.engine.add("a", argv[-1])
-        return process.Outcome(0 if host.engine.has("a") else 1, "", "")
+        return process.Result(0 if host.engine.has("a") else 1, "", "")
 
     monkeypatch.setattr(process, "run", docker)
     monkeypatch.setattr(os, "geteuid", lambda: 0)

@@ -7,9 +7,9 @@ import subprocess
 import pytest
 
 from lab.cache import CHECKOUT
-from xpuci.cycle.job_claims import NOTES
-from xpuci.process import SYSTEM_PATH
-from xpuci.runner.layout import PARENT
+from plugins.module_utils.xpuci.cycle.job_claims import NOTES
+from plugins.module_utils.xpuci.paths import RUNNER_FOLDERS
+from plugins.module_utils.xpuci.process import SYSTEM_PATH
 
 WRAPPER = CHECKOUT / "roles/job_cycle/files/docker.py"
 
@@ -17,7 +17,9 @@ WRAPPER = CHECKOUT / "roles/job_cycle/files/docker.py"
 @pytest.fixture
 def docker(tmp_path):
     wrapper = tmp_path / "wrapper"
-    wrapper.write_text(WRAPPER.read_text().replace(SYSTEM_PATH, str(tmp_path)).replace(str(PARENT), str(tmp_path)))
+    wrapper.write_text(
+        WRAPPER.read_text().replace(SYSTEM_PATH, str(tmp_path)).replace(str(RUNNER_FOLDERS), str(tmp_path))
+    )
     wrapper.chmod(0o755)
 
     def run(real, /, *words, **variables):

@@ -4,26 +4,23 @@ import json
 import subprocess
 import threading
 import time
+from dataclasses import asdict
 from functools import partial
 
 import pytest
 
-from xpuci import fence, process, store
-from xpuci.cycle import drain, layout, locks, processes, service, state, unfinished
-from xpuci.errors import CannotTellError, UsageError, XpuciError
-from xpuci.provision import lease
-from xpuci.provision.lease import Run
-from xpuci.runner import takeover
+from plugins.module_utils.xpuci import fence, paths, process, processes, store
+from plugins.module_utils.xpuci.cycle import drain, locks, quiet, service, state, unfinished
+from plugins.module_utils.xpuci.errors import CannotTellError, UsageError, XpuciError
+from plugins.module_utils.xpuci.provision import lease
+from plugins.module_utils.xpuci.provision.lease import Run
 
 FIRST, SECOND = Run("laptop", 10, "a"), Run("laptop", 11, "b")
 
 
 @pytest.fixture(autouse=True)
-def host(tmp_path, monkeypatch):
-    for name in ("DRAINS", "HOLD", "LIVE", "LOCKS", "UPGRADE_JOURNAL", "UNITS"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
-    monkeypatch.setattr(unfinished, "FOLDER", tmp_path / "unfinished")
-    monkeypatch.setattr(lease, "FILE", tmp_path / "lease.json")
+def host(host_root, monkeypatch):
+    paths.UPGRADE_JOURNAL.parent.mkdir(parents=True)
     # The machine that runs the tests may have a runner of its own.
     monkeypatch.setattr(processes, "everyone", list)
 
@@ -56,7 +53,7 @@ def replace_the_run(tmp_path):
 def test_a_play_lifts_no_drain_of_a_person_with_its_name(login):
     drain.drain(drain.person(login), "installing packages" if login == "ansible" else "changing the stack")
     lease.acquire(FIRST, None)
-    service.quiesce("restarting Docker", 0)
+    quiet.quiesce("restarting Docker", 0)
     lease.release(FIRST)
     assert owners() == [login.lower()]
 
@@ -88,15 +85,15 @@ def test_no_person_can_have_a_plays_name(play):
 )
 def test_of_the_drains_of_release_0_1_0_a_run_lifts_only_a_plays(owner, reason, stays):
     entry = {"owner": owner, "reason": reason, "runner": None, "since": 5.0}
-    layout.DRAINS.write_text(json.dumps({"schema": 1, "drains": [entry]}))
+    paths.DRAINS.write_text(json.dumps({"schema": 1, "drains": [entry]}))
     lease.acquire(FIRST, None)
     lease.release(FIRST)
-    assert [it.to_json() for it in drain.current()] == ([entry] if stays else [])
+    assert [asdict(it) for it in drain.current()] == ([entry] if stays else [])
 
 
 def test_a_drain_is_stored_with_just_the_fields_that_release_0_1_0_reads():
     drain.drain(drain.PLAY, "")
-    stored = json.loads(layout.DRAINS.read_text())
+    stored = json.loads(paths.DRAINS.read_text())
     assert stored["schema"] == 1
     assert sorted(stored["drains"][0]) == ["owner", "reason", "runner", "since"]
 
@@ -111,7 +108,7 @@ def test_a_damaged_or_later_file_is_named_and_left(fields):
     content = json.dumps({"schema": 1, **fields})
     for path, change in (
         (lease.FILE, partial(lease.acquire, FIRST, None)),
-        (layout.DRAINS, partial(drain.drain, "a", "")),
+        (paths.DRAINS, partial(drain.drain, "a", "")),
     ):
         path.write_text(content)
         with pytest.raises(CannotTellError, match=path.name):
@@ -121,7 +118,7 @@ def test_a_damaged_or_later_file_is_named_and_left(fields):
 
 def test_the_drain_of_an_unproven_upgrade_outlasts_its_run():
     drain.drain(drain.UPGRADE, "")
-    layout.UPGRADE_JOURNAL.touch()
+    paths.UPGRADE_JOURNAL.touch()
     lease.acquire(FIRST, None)
     lease.release(FIRST)
     assert owners() == [drain.UPGRADE]
@@ -184,7 +181,7 @@ def test_an_orphan_deletes_its_draft_on_the_way_out(tmp_path, replace_the_run):
 def test_an_orphan_thaws_the_listener_that_it_froze(tmp_path, replace_the_run):
     with subprocess.Popen(["sleep", "60"]) as listener:
         try:
-            with pytest.raises(fence.ReplacedError), module_of(FIRST), takeover._paused([listener.pid]):
+            with pytest.raises(fence.ReplacedError), module_of(FIRST), processes.frozen([listener.pid]):
                 replace_the_run()
                 (tmp_path / "claim").touch()
             assert not processes.status(listener.pid, "State").startswith("T")
@@ -196,7 +193,7 @@ def test_an_orphan_does_not_wait_for_the_job_to_end(replace_the_run):
     enter(state.Phase.BUSY)
     with pytest.raises(fence.ReplacedError), module_of(FIRST):
         replace_the_run(delay=0.5)
-        service.quiesce("", 30)
+        quiet.quiesce("", 30)
 
 
 def test_an_orphan_does_not_wait_for_a_lock(replace_the_run, monkeypatch):
@@ -221,11 +218,11 @@ def test_what_someone_edits_during_the_wait_for_a_job_is_not_overwritten(tmp_pat
 
     def work():
         planned = f"{file.read_text()} ours"
-        service.quiesce("", 30)
+        quiet.quiesce("", 30)
         file.write_text(planned)
 
     threading.Thread(target=edit_and_end_the_job, daemon=True).start()
-    service.with_a_fresh_plan(work)
+    quiet.with_a_fresh_plan(work)
     assert file.read_text() == "a b ours"
 
 
@@ -239,12 +236,9 @@ def test_a_runner_whose_job_left_something_alive_is_not_drained(monkeypatch, is_
         drain.drain("ops", "", timeout=36000)
 
 
-def test_a_retired_runners_unit_keeps_the_admins_own_drop_in(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "TEMPLATE", tmp_path / "absent")
-    for name in ("RECORDS", "CDI", "BY_PATH"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
+def test_a_retired_runners_unit_keeps_the_admins_own_drop_in(monkeypatch):
     monkeypatch.setattr(service.metrics, "forget", lambda _name: None)
-    for file in (layout.drop_in("one"), layout.drop_in("one").with_name("override.conf")):
+    for file in (paths.runner_drop_in("one"), paths.runner_drop_in("one").with_name("override.conf")):
         store.write_atomically(file, b"")
     service.retire("one")
-    assert [file.name for file in layout.drop_in("one").parent.iterdir()] == ["override.conf"]
+    assert [file.name for file in paths.runner_drop_in("one").parent.iterdir()] == ["override.conf"]

@@ -6,16 +6,16 @@ from types import SimpleNamespace
 import pytest
 
 from lab import machine
-from xpuci.cycle import drain, gate, layout, locks, processes, reset, state, workspace
-from xpuci.errors import CannotTellError, UsageError, XpuciError
-from xpuci.findings import Check, Report
-from xpuci.hardware import pci
+from plugins.module_utils.xpuci import paths, processes
+from plugins.module_utils.xpuci.cycle import drain, gate, locks, reset, state, workspace
+from plugins.module_utils.xpuci.errors import CannotTellError, UsageError, XpuciError
+from plugins.module_utils.xpuci.findings import Check, Report
+from plugins.module_utils.xpuci.hardware import pci
 
 
 @pytest.fixture(autouse=True)
-def host(tmp_path, monkeypatch):
-    for name in ("DRAINS", "HOLD", "RECORDS", "CRASH_DUMPS", "LIVE", "LOCKS", "FUTILE_PRUNE"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
+def host(host_root):
+    paths.STATE_DIR.mkdir(parents=True)
 
 
 def reclaim(folder):
@@ -42,7 +42,7 @@ def test_drains_of_two_owners_are_apart():
     assert (drain.drain("a", "fan"), drain.drain("A", ""), drain.drain("b", "", ["one"])) == (True, False, True)
     assert drain.resume("a") is True
     assert (drain.obstacles(["one"]), drain.obstacles(["two"])) == (["drained by b"], [])
-    assert (drain.resume("a"), drain.resume("a", force=True), layout.DRAINS.exists()) == (False, True, False)
+    assert (drain.resume("a"), drain.resume("a", force=True), paths.DRAINS.exists()) == (False, True, False)
 
 
 @pytest.mark.parametrize("arguments", [("two words", ""), ("a", "x" * 301), ("a", "", (), -1)])
@@ -60,8 +60,8 @@ def test_a_busy_seat_is_not_lent_and_a_job_blocks_pruning():
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"schema": 2}'])
 def test_a_file_of_another_schema_is_not_guessed_at(content):
-    layout.DRAINS.write_text(content)
-    with pytest.raises(CannotTellError, match="DRAINS"):
+    paths.DRAINS.write_text(content)
+    with pytest.raises(CannotTellError, match=r"drains\.json"):
         drain.current()
 
 
@@ -82,7 +82,7 @@ def card(tmp_path):
 
 @pytest.mark.parametrize(("opted_in", "resets"), [(False, 0), (True, gate.MAX_RESETS)])
 def test_resets_are_opt_in_bounded_and_wait_for_jobs(card, monkeypatch, opted_in, resets):
-    done, record = [], state.Record()
+    done, record = [], state.RunnerRecord()
     monkeypatch.setattr(pci, "find_cards", lambda: [card])
     monkeypatch.setattr(reset, "reset", done.append)
     runner = SimpleNamespace(cards=(card.address,), settings=SimpleNamespace(reset_cards=opted_in))

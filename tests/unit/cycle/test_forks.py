@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from xpuci.cycle import settings
-from xpuci.cycle.policy import Policy
+from lab import planning
+from plugins.module_utils.xpuci.spec.policy import Policy
 
 ROOT = Path(__file__).parents[3]
-DEFAULTS = yaml.safe_load((ROOT / "roles/job_cycle/defaults/main.yml").read_text())
 MAIN, BRANCH, PULL, TAG = "refs/heads/main", "refs/heads/release/v0.5", "refs/pull/7/merge", "refs/tags/v0.4.0"
 OWN, FORK = "acme/widgets", "stranger/fork"
 SGLANG, KERNELS, MOONCAKE = "sgl-project/sglang", "sgl-project/sgl-kernel-xpu", "kvcache-ai/Mooncake"
@@ -25,8 +24,7 @@ OTHER_EVENTS = ["push", "schedule", "workflow_dispatch", "merge_group", "release
 
 
 def parse(typed):
-    variables = DEFAULTS | {"job_cycle_policy": typed}
-    return settings.parse({name.removeprefix("job_cycle_"): value for name, value in variables.items()}).policy
+    return planning.settings(job_cycle_policy=typed).cycle.policy
 
 
 def example(project):

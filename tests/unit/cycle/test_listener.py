@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.cycle import offers, self_update
-from xpuci.cycle.hook_watch import WorkerLog
-from xpuci.cycle.state import Record
-from xpuci.cycle.transcript import Transcript
+from plugins.module_utils.xpuci.cycle import offers, self_update
+from plugins.module_utils.xpuci.cycle.hook_watch import WorkerLog
+from plugins.module_utils.xpuci.cycle.listener_log import ListenerLog
+from plugins.module_utils.xpuci.cycle.state import RunnerRecord
 
 STAMP = "2026-12-27 10:00:00Z"
 NOW = datetime(2026, 12, 27, 10, tzinfo=UTC).timestamp()
@@ -22,7 +22,7 @@ FINISHED = "Runner update process finished."
 
 
 def heard(*lines):
-    said = Transcript()
+    said = ListenerLog()
     for line in lines:
         said.add(line)
     return said
@@ -63,7 +63,7 @@ def test_a_failed_update_is_heard_in_old_and_new_words(lines, error):
 
 
 def test_a_failed_update_is_remembered_until_another_version_runs():
-    record = Record()
+    record = RunnerRecord()
     self_update.note(record, heard(*LISTENING, *DOWNLOAD, "Runner update failed: No route.", FINISHED))
     self_update.note(record, heard())
     self_update.note(record, heard(*LISTENING))

@@ -7,15 +7,17 @@ from dataclasses import replace
 
 import pytest
 
-from xpuci.config import HostConfig, Seat
-from xpuci.cycle import disk, hook, layout, readiness, settings
-from xpuci.cycle.readiness import NotReadyError, Readiness
-from xpuci.cycle.runner import STARTED_HOOK, Runner
-from xpuci.errors import CannotTellError
-from xpuci.store import LaterSchemaError
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.cycle import disk, hook, readiness
+from plugins.module_utils.xpuci.cycle.readiness import NotReadyError, Readiness
+from plugins.module_utils.xpuci.cycle.runner import STARTED_HOOK, Runner
+from plugins.module_utils.xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci.spec import cycle_settings
+from plugins.module_utils.xpuci.spec.config import HostConfig, Seat
+from plugins.module_utils.xpuci.store import LaterSchemaError
 
 ACCOUNT = pwd.getpwuid(os.geteuid())
-SETTINGS = settings.Settings(300, 5, 100, 0, (), False, (), (), (), None)
+SETTINGS = cycle_settings.Settings(300, 5, 100, 0, (), False, (), (), (), None)
 
 
 class Host:
@@ -58,8 +60,8 @@ class Host:
 @pytest.fixture
 def host(tmp_path, monkeypatch):
     host = Host(tmp_path)
-    monkeypatch.setattr(layout, "SCRIPTS", tmp_path / "scripts")
-    monkeypatch.setattr(layout, "STARTED_HOOK", tmp_path / "scripts/job-started.sh")
+    monkeypatch.setattr(paths, "JOB_SCRIPTS", tmp_path / "scripts")
+    monkeypatch.setattr(paths, "JOB_STARTED_HOOK", tmp_path / "scripts/job-started.sh")
     monkeypatch.setattr(disk, "own_folders", lambda _: [tmp_path])
     monkeypatch.setattr(readiness.docker_storage, "folders", lambda: [tmp_path])
     monkeypatch.setattr(readiness, "_WRAPPER", host.docker)
@@ -100,7 +102,7 @@ def test_hooks_are_looked_at_and_never_run(host):
 
 @pytest.mark.parametrize("file", ["job-started.sh", "job-completed.sh", "bin/docker"])
 def test_a_lost_file_of_xpucis_own_asks_for_a_rerun(host, file):
-    (layout.SCRIPTS / file).unlink()
+    (paths.JOB_SCRIPTS / file).unlink()
     with pytest.raises(NotReadyError, match=rf"{file}.*Rerun site\.yml to repair it"):
         host.idle(completed_hooks=("/bin/true",))
 
@@ -183,14 +185,14 @@ def test_a_job_does_not_wait_for_docker_for_ever(host):
     "change", [{"caches": 3}, {"caches": ["../etc"]}, {"policy": {"forks": "no"}}, {"min_free_gib": -1}, {"new": 1}]
 )
 def test_stored_settings_of_the_wrong_shape_are_a_clear_error(tmp_path, monkeypatch, change):
-    monkeypatch.setattr(layout, "SETTINGS", tmp_path / "cycle.json")
-    layout.SETTINGS.write_text(json.dumps({"schema": 1, **SETTINGS.to_json(), **change}))
+    monkeypatch.setattr(paths, "CYCLE_SETTINGS", tmp_path / "cycle.json")
+    paths.CYCLE_SETTINGS.write_text(json.dumps({"schema": 1, **SETTINGS.to_json(), **change}))
     with pytest.raises(CannotTellError, match=r"is damaged.*Rerun site\.yml"):
-        settings.load()
+        cycle_settings.load()
 
 
 def test_a_later_releases_settings_are_not_taken_for_damage(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "SETTINGS", tmp_path / "cycle.json")
-    layout.SETTINGS.write_text('{"schema": 2}')
+    monkeypatch.setattr(paths, "CYCLE_SETTINGS", tmp_path / "cycle.json")
+    paths.CYCLE_SETTINGS.write_text('{"schema": 2}')
     with pytest.raises(LaterSchemaError):
-        settings.load()
+        cycle_settings.load()

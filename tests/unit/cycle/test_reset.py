@@ -5,10 +5,10 @@ import os
 import pytest
 
 from lab import machine
-from xpuci import store
-from xpuci.cycle import layout, processes, reset
-from xpuci.errors import CannotTellError, XpuciError
-from xpuci.hardware import pci
+from plugins.module_utils.xpuci import paths, processes, store
+from plugins.module_utils.xpuci.cycle import reset
+from plugins.module_utils.xpuci.errors import CannotTellError, XpuciError
+from plugins.module_utils.xpuci.hardware import pci
 
 CARD = machine.addresses(1)[0]
 DEVICE = f"{pci.DEVICES}/{CARD}"
@@ -19,8 +19,7 @@ OPEN, LOCKED = "[none] integrity confidentiality", "none [integrity] confidentia
 
 
 @pytest.fixture(autouse=True)
-def only_this_process(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "CRASH_DUMPS", tmp_path / "dumps")
+def only_this_process(host_root, monkeypatch):
     monkeypatch.setattr(processes, "everyone", lambda: [os.getpid()])
 
 
@@ -69,7 +68,7 @@ def test_the_dump_is_kept_for_root_alone(tmp_path):
     card = host(tmp_path, machine.b580)
     store.write_atomically(tmp_path / DEVICE / "devcoredump/data", b"dump")
     reset.reset(card, tmp_path)
-    [dump] = layout.CRASH_DUMPS.iterdir()
+    [dump] = paths.CRASH_DUMPS.iterdir()
     assert dump.read_bytes() == b"dump"
     assert dump.stat().st_mode & 0o777 == 0o600
 
@@ -78,7 +77,7 @@ def test_an_empty_error_state_is_not_kept_as_a_dump(tmp_path):
     card = host(tmp_path, machine.a770, DEBUGFS)
     (tmp_path / DEVICE / "drm/card1/error").write_text("No error state collected\n")
     reset.reset(card, tmp_path)
-    assert not layout.CRASH_DUMPS.exists()
+    assert not paths.CRASH_DUMPS.exists()
 
 
 def test_a_dump_that_cannot_be_read_does_not_prevent_the_reset(tmp_path):

@@ -5,18 +5,17 @@ import time
 
 import pytest
 
-from xpuci.cycle import layout, state, stop_timeout
-from xpuci.cycle.state import Phase
-from xpuci.cycle.stop_timeout import StopTimeout
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.cycle import state, stop_timeout
+from plugins.module_utils.xpuci.cycle.state import Phase
+from plugins.module_utils.xpuci.cycle.stop_timeout import StopTimeout
 
 
 @pytest.fixture(autouse=True)
-def host(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "LIVE", tmp_path / "live")
-    monkeypatch.setattr(stop_timeout, "RUNTIME_UNITS", tmp_path / "units")
+def host(host_root, monkeypatch):
     monkeypatch.setattr(stop_timeout, "_RENEW_SECONDS", 0.05)
     monkeypatch.delenv("NOTIFY_SOCKET", raising=False)
-    (layout.LIVE / "one").mkdir(parents=True)
+    (paths.LIVE_RUNNERS / "one").mkdir(parents=True)
 
 
 def seconds_on_disk():

@@ -13,15 +13,25 @@ from types import SimpleNamespace
 import pytest
 
 from lab.waiting import wait_for
-from xpuci import config
-from xpuci.cycle import drain, hook, hook_watch, layout, listener, processes, state, status, stop_timeout, supervisor
-from xpuci.cycle.checkpoint import Checkpoint
-from xpuci.cycle.policy import Policy
-from xpuci.errors import CannotTellError, XpuciError
-from xpuci.fleet import metrics
-from xpuci.health import record as health
-from xpuci.health import requests
-from xpuci.runner import records, upkeep
+from plugins.module_utils.xpuci import paths, processes
+from plugins.module_utils.xpuci.cycle import (
+    drain,
+    hook,
+    hook_watch,
+    listener,
+    metrics,
+    state,
+    status,
+    supervisor,
+)
+from plugins.module_utils.xpuci.cycle.checkpoint import Checkpoint
+from plugins.module_utils.xpuci.errors import CannotTellError, XpuciError
+from plugins.module_utils.xpuci.health import record as health
+from plugins.module_utils.xpuci.health import requests
+from plugins.module_utils.xpuci.runner import records, upkeep
+from plugins.module_utils.xpuci.spec import config
+from plugins.module_utils.xpuci.spec.levels import Level
+from plugins.module_utils.xpuci.spec.policy import Policy
 
 LISTENS = """
 echo "SessionCreated:$(date -u +%FT%T.0Z)" >$RUNNER_PERFLOG/Runner.perf
@@ -33,17 +43,12 @@ FAILS = "echo 'Runner update failed: No route.'; echo 'Runner update process fin
 
 
 @pytest.fixture
-def runner(tmp_path, monkeypatch):
-    for name in ("DRAINS", "HOLD", "RECORDS", "LIVE", "LOCKS", "STARTED_HOOK"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
-    monkeypatch.setattr(stop_timeout, "RUNTIME_UNITS", tmp_path / "units")
-    monkeypatch.setattr(health, "FOLDER", tmp_path / "health")
-    monkeypatch.setattr(requests, "FOLDER", tmp_path / "requests")
-    # A socket's path must be short.
+def runner(host_root, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(layout, "socket", lambda _: layout.Path("hook.sock"))
-    (layout.LIVE / "one").mkdir(parents=True)
-    layout.STARTED_HOOK.write_text(f"echo {hook.REHEARSED}")
+    (paths.LIVE_RUNNERS / "one").mkdir(parents=True)
+    paths.JOB_SCRIPTS.mkdir(parents=True)
+    paths.STATE_DIR.mkdir(parents=True)
+    paths.JOB_STARTED_HOOK.write_text(f"echo {hook.REHEARSED}")
     account = pwd.getpwuid(os.getuid())
     return SimpleNamespace(
         name="one",
@@ -78,7 +83,7 @@ def serve(runner, monkeypatch):
 
     def run(script, start=LISTENS, **registered):
         registration = records.Registration("one", runner.seat.user, "http://127.0.0.1/acme", **registered)
-        monkeypatch.setattr(records, "load", lambda _: records.Record(registration))
+        monkeypatch.setattr(records, "load", lambda _: records.RegistrationRecord(registration))
         program = runner.folder / "bin/Runner.Listener"
         program.parent.mkdir()
         # In the background, because bash can lose a SIGINT that comes while it waits for a foreground command.
@@ -104,7 +109,7 @@ def idles(seconds):
     return f"for _ in $(seq {int(seconds * 10)}); do sleep 0.1; done\n"
 
 
-def test_a_withdrawn_offer_is_no_setback_for_an_ephemeral_runner(serve):
+def test_a_withdrawn_offer_is_no_failure_for_an_ephemeral_runner(serve):
     assert "retrying" not in [sample.state for sample in serve(IS_OFFERED_A_JOB, ephemeral=True)]
     assert state.read_record("one").setbacks == 0
 
@@ -117,7 +122,7 @@ def test_a_withdrawn_offer_is_no_setback_for_an_ephemeral_runner(serve):
         (f"{IS_OFFERED_A_JOB}echo 'The runner no longer exists on the server. Cleaning up local configuration.'", True),
     ],
 )
-def test_any_other_exit_without_a_job_is_a_setback(serve, script, is_ephemeral):
+def test_any_other_exit_without_a_job_is_a_failure(serve, script, is_ephemeral):
     assert "exited with status 0" in serve(script, ephemeral=is_ephemeral)[-1].reason
     assert state.read_record("one").setbacks == 1
 
@@ -129,10 +134,10 @@ def test_a_retired_version_is_known_by_its_exit_status_whatever_githubs_words(se
     assert "Raise actions_runner_version" in serve(script)[-1].reason
 
 
-OUTDATED = state.Record(update_failure="It could not.", outdated_version="2.336.0")
+OUTDATED = state.RunnerRecord(update_failure="It could not.", outdated_version="2.336.0")
 
 
-def test_the_first_failed_update_is_a_setback_so_that_the_next_start_looks_for_the_release(serve):
+def test_the_first_failed_update_is_a_failure_so_that_the_next_start_looks_for_the_release(serve):
     last = serve(DOWNLOADS + FAILS + idles(20))[-1]
     assert last.state == "retrying"
     assert last.reason == "The runner could not update itself: No route."
@@ -165,12 +170,12 @@ def test_a_runner_that_may_no_longer_update_itself_forgets_that_it_could_not(ser
     assert state.read_record("one").update_failure is None
 
 
-@pytest.mark.parametrize(("record", "dismissed"), [(state.Record(), False), (OUTDATED, True)])
+@pytest.mark.parametrize(("record", "dismissed"), [(state.RunnerRecord(), False), (OUTDATED, True)])
 def test_a_drain_waits_for_an_update_but_not_for_one_that_keeps_failing(serve, runner, record, dismissed):
     state.write_record("one", record)
     drain.drain("ops", "")
-    layout.DRAINS.rename("drains")
-    serve(f"{DOWNLOADS}mv drains {layout.DRAINS}\n{idles(2)}")
+    paths.DRAINS.rename("drains")
+    serve(f"{DOWNLOADS}mv drains {paths.DRAINS}\n{idles(2)}")
     assert (runner.folder / "dismissed").exists() is dismissed
 
 
@@ -192,13 +197,13 @@ def after_start(runner, action):
 
 
 def fail_a_check():
-    fault = health.Fault("smoke.sycl", health.Level.FULL, "Wrong.", "Mend it.", 0)
-    health.update("cpu-one", lambda _: health.Record((fault,)))
+    fault = health.Fault("smoke.sycl", Level.FULL, "Wrong.", "Mend it.", 0)
+    health.update("cpu-one", lambda _: health.HealthRecord((fault,)))
 
 
 def request_a_check():
     requests.open_folder()
-    requests.leave(["cpu-one"], health.Level.FULL)
+    requests.leave(["cpu-one"], Level.FULL)
 
 
 @pytest.mark.parametrize("action", [fail_a_check, request_a_check])
@@ -254,26 +259,26 @@ def test_the_debugger_cannot_run_commands_before_a_policy_has_seen_the_job(serve
 @pytest.mark.parametrize("script", ["", "if true; then", f"echo {hook.REHEARSED}; false", None])
 def test_a_hook_that_does_not_reach_the_tool_fails_its_rehearsal(runner, script):
     hook_watch.rehearse(runner)
-    layout.STARTED_HOOK.unlink()
+    paths.JOB_STARTED_HOOK.unlink()
     if script is not None:
-        layout.STARTED_HOOK.write_text(script)
+        paths.JOB_STARTED_HOOK.write_text(script)
     with pytest.raises(XpuciError, match="could not keep a job out"):
         hook_watch.rehearse(runner)
 
 
 def test_a_hook_that_hangs_up_has_not_passed_the_policy(runner):
     refusals = []
-    with hook.Door("one", os.getuid()) as door:
+    with hook.HookSocket("one", os.getuid()) as hook_socket:
         with socket.socket(socket.AF_UNIX) as caller:
-            caller.connect(str(layout.socket("one")))
-        door.answer(refusals.append)
+            caller.connect(str(paths.hook_socket("one")))
+        hook_socket.answer(refusals.append)
     assert refusals == ["its hook broke off"]
 
 
 def test_the_first_releases_record_keeps_its_counts(runner):
     jobs = {"succeeded": 7, "failed": 1, "canceled": 0, "refused": 0, "interrupted": 0}
-    layout.RECORDS.mkdir()
-    layout.record("one").write_text(json.dumps({"schema": 1, "jobs": jobs}))
+    paths.CYCLE_RECORDS.mkdir()
+    paths.cycle_record("one").write_text(json.dumps({"schema": 1, "jobs": jobs}))
     assert state.read_record("one").jobs == jobs | {"unadmitted": 0}
 
 
@@ -281,7 +286,7 @@ def test_the_first_releases_record_keeps_its_counts(runner):
 def test_a_runner_that_has_long_been_offline_is_told_that_github_will_drop_it(runner, monkeypatch, days, warned):
     monkeypatch.setattr(config, "load", lambda: config.HostConfig(seats=(runner.seat,)))
     state.write("one", state.State(state.Phase.QUARANTINED, time.time(), "", "A card is broken."))
-    state.write_record("one", state.Record(quarantined_at=time.time() - days * 86400))
+    state.write_record("one", state.RunnerRecord(quarantined_at=time.time() - days * 86400))
     assert ("14 days" in status.read().findings[0].remedy) is warned
 
 

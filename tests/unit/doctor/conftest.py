@@ -5,7 +5,7 @@ import json
 import pytest
 
 from lab import machine
-from xpuci.doctor import session
+from plugins.module_utils.xpuci.doctor import examination
 
 LIBRARIES = "usr/lib/x86_64-linux-gnu"
 PACKAGES = {"libc6": "2.39-0", "libze1": "1.32.0", "libze-intel-gpu1": "26.35.39758.10-0", "intel-igc-core-2": "2.41.5"}
@@ -54,7 +54,7 @@ class Capture:
         self.put("xpuci-bundle.json", json.dumps(defaults | fields))
 
     def examine(self, **options):
-        return session.examine(self.root, **options)
+        return examination.examine(self.root, **options)
 
     def problems(self, **options):
         findings = self.examine(**options).findings

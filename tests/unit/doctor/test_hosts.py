@@ -12,9 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab import machine
-from xpuci.cli.main import main
-from xpuci.doctor import bundle, session
-from xpuci.doctor.probe import log
+from plugins.module_utils.xpuci.cli.main import main
+from plugins.module_utils.xpuci.doctor import bundle, examination
+from plugins.module_utils.xpuci.doctor.probe import log
 
 CARD = machine.addresses(1)[0]
 WEDGED = "xe CARD: [drm] *ERROR* CRITICAL: Xe has declared device CARD as wedged."
@@ -207,4 +207,4 @@ def test_a_bundle_replays_alike_and_holds_no_secret(capture, tmp_path):
         assert not any(b"hunter2" in archive.extractfile(it).read() for it in archive if it.isfile())
         archive.extractall(tmp_path, filter="data")
     assert len(before.failures) == 3
-    assert session.examine(tmp_path / bundle.FOLDER) == before
+    assert examination.examine(tmp_path / bundle.FOLDER) == before

@@ -9,8 +9,8 @@ import pytest
 
 from lab import machine
 from lab.vendors import system
-from xpuci.doctor import bundle, session
-from xpuci.doctor.probe import log_sources
+from plugins.module_utils.xpuci.doctor import bundle, examination
+from plugins.module_utils.xpuci.doctor.probe import log_sources
 
 CARD = machine.addresses(1)[0]
 DEBIAN = "6.12.122+deb13-amd64"
@@ -148,7 +148,7 @@ def test_a_bundle_keeps_the_kernels_answers_and_what_could_not_be_read(capture, 
     with tarfile.open(tmp_path / "bundle.tar.gz") as archive:
         archive.extractall(tmp_path, filter="data")
     assert before.inconclusive
-    assert session.examine(tmp_path / bundle.FOLDER) == before
+    assert examination.examine(tmp_path / bundle.FOLDER) == before
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab import machine
-from xpuci.doctor.checks import selection
-from xpuci.doctor.probe.bus import Gpu
+from plugins.module_utils.xpuci.doctor.checks import selection
+from plugins.module_utils.xpuci.doctor.probe.bus import Gpu
 
 CARD, OTHER = machine.addresses(2)
 FAILS, WARNS = ["fail environment.selection"], ["warn environment.selection"]

@@ -4,9 +4,9 @@ import pytest
 from githubkit_schemas.latest import models
 
 from lab.github import ORGANISATION, POWERLESS_TOKEN, REPOSITORY
-from xpuci.errors import UsageError, XpuciError
-from xpuci.github.client import GitHubError
-from xpuci.github.credential import Credential
+from plugins.module_utils.xpuci.errors import UsageError, XpuciError
+from plugins.module_utils.xpuci.github.client import GitHubError
+from plugins.module_utils.xpuci.github.credential import Credential
 
 
 def test_runners_past_the_first_pages_are_found(github, directory):

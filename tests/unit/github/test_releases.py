@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.errors import UsageError
-from xpuci.github import releases
-from xpuci.runner import release
-from xpuci.runner.release import KNOWN_SHA256, Release
+from lab import planning
+from plugins.module_utils.xpuci.errors import UsageError
+from plugins.module_utils.xpuci.github import releases
+from plugins.module_utils.xpuci.spec import release
+from plugins.module_utils.xpuci.spec.release import KNOWN_SHA256, Release
 
 NEW = "2.400.0"
 MIRROR = "https://mirror.example.org"
@@ -31,12 +32,12 @@ OTHER_HASH = "a" * 64
     ],
 )
 def test_what_pins_a_release(given, expected):
-    assert release.parse(*given).pinned == expected
+    assert planning.release_source(*given).pinned == expected
 
 
 def test_a_mirrors_file_of_one_version_pins_that_version():
     address = f"{MIRROR}/actions-runner-linux-x64-2.338.0.tar.gz"
-    assert release.parse("", "", address).pinned == Release("2.338.0", KNOWN_SHA256["2.338.0"], address)
+    assert planning.release_source("", "", address).pinned == Release("2.338.0", KNOWN_SHA256["2.338.0"], address)
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,7 @@ def test_a_mirrors_file_of_one_version_pins_that_version():
 )
 def test_what_is_refused(given, message):
     with pytest.raises(UsageError, match=message):
-        release.parse(*given)
+        planning.release_source(*given)
 
 
 JUNK = st.sampled_from([None, 7, "", "../x", "a" * 63, [], [None], {}])

@@ -3,17 +3,18 @@ from pathlib import Path
 
 import pytest
 
-from xpuci.errors import CannotTellError
-from xpuci.hardware import files
-from xpuci.provision import host
+from plugins.module_utils.xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci.hardware import files
+from plugins.module_utils.xpuci.spec.orders import ReadHost
+from plugins.module_utils.xpuci.steps import reading
 
 
 def test_the_running_kernels_own_proc_sys_is_read():
     assert files.read_text(Path("/proc/sys/kernel/osrelease")) == os.uname().release
 
 
-def test_the_probe_of_this_machine_has_its_kernel():
-    assert host.probe()["kernel"] == os.uname().release
+def test_the_read_of_this_machine_has_its_kernel():
+    assert reading.read_host(ReadHost()).kernels.running == os.uname().release
 
 
 def test_a_file_of_many_pieces_is_read_whole(tmp_path):

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from lab.vendors import system
-from xpuci.hardware import kernel
-from xpuci.hardware.kernel import Kernel, Lockdown
-from xpuci.hardware.models import BATTLEMAGE, MODELS
+from plugins.module_utils.xpuci.hardware import kernel
+from plugins.module_utils.xpuci.hardware.kernel import Kernel, Lockdown
+from plugins.module_utils.xpuci.hardware.models import BATTLEMAGE, MODELS
 
 DEBIAN = "6.12.122+deb13-amd64"
 MODULES = f"usr/lib/modules/{DEBIAN}"

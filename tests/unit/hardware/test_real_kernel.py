@@ -16,20 +16,23 @@ import pytest
 
 from lab import kernel_readers
 from lab.kernel_readers import reads
-from xpuci.config import HostConfig
-from xpuci.cycle import containers, processes, reset, tree
-from xpuci.doctor import versions
-from xpuci.doctor.probe import bus, environment, log_sources, snapshot, users
-from xpuci.doctor.tree import Tree
-from xpuci.hardware import cpu, kernel, pci
-from xpuci.process import SYSTEM_PATH
-from xpuci.provision import host, kernels
-from xpuci.upgrade import boot, grub, trial_files
+from plugins.module_utils.xpuci import processes, untrusted_files
+from plugins.module_utils.xpuci.cycle import containers, reset
+from plugins.module_utils.xpuci.doctor import versions
+from plugins.module_utils.xpuci.doctor.host_reader import Tree
+from plugins.module_utils.xpuci.doctor.probe import bus, environment, log_sources, snapshot, users
+from plugins.module_utils.xpuci.hardware import cpu, kernel, pci
+from plugins.module_utils.xpuci.process import SYSTEM_PATH
+from plugins.module_utils.xpuci.provision import kernels
+from plugins.module_utils.xpuci.spec.config import HostConfig
+from plugins.module_utils.xpuci.spec.orders import ReadHost
+from plugins.module_utils.xpuci.steps import reading
+from plugins.module_utils.xpuci.upgrade import boot, grub, trial_files
 
 ROOT = Path("/")
 RELEASE = os.uname().release
 # These change the machine, so they run only on trees of plain files and on lab hosts.
-WRITERS = {"cycle.reset.reset", "cycle.reset._rebind", "cycle.tree._detach", "upgrade.boot.end"}
+WRITERS = {"cycle.reset.reset", "cycle.reset._rebind", "untrusted_files._detach", "upgrade.boot.end"}
 
 
 def output(*argv):
@@ -69,10 +72,10 @@ def test_the_release_is_unames():
     assert snapshot._kernel(Tree(ROOT)) == RELEASE
 
 
-@reads("provision.host.probe", "provision.kernels.read")
+@reads("steps.reading.read_host", "provision.kernels.read")
 def test_provisioning_sees_unames_release():
-    assert host.probe()["kernel"] == RELEASE
-    facts = kernels.KernelFacts.read([])
+    assert reading.read_host(ReadHost()).kernels.running == RELEASE
+    facts = kernels.read([])
     assert facts.running == RELEASE
     assert facts.dkms_loaded == bool(output("cat", "/sys/module/i915/agama_version"))
 
@@ -219,7 +222,7 @@ def test_the_doctor_finds_a_child_with_its_groups_and_variables(child):
     assert environment.of_process(live, pid, "child").variables == {"ZE_AFFINITY_MASK": "0,1"}
 
 
-@reads("cycle.processes.everyone", "cycle.processes._read")
+@reads("processes.everyone", "processes._read")
 def test_a_child_is_followed_from_its_start_to_its_end(child):
     own_group = output("cat", "/proc/self/cgroup").splitlines()[-1]
     assert child.pid in processes.in_control_group(f"^{re.escape(own_group)}$")
@@ -243,7 +246,7 @@ def test_a_childs_open_node_is_seen_until_it_ends(child, tmp_path):
     assert not reset._has_open(child.pid, {number})
 
 
-@reads("cycle.processes.open_file")
+@reads("processes.open_file")
 def test_the_log_that_a_child_holds_open_is_the_one_found(child, tmp_path):
     (tmp_path / "_diag/Runner_2.log").write_text("another's log")
     assert processes.open_file(child.pid, "_diag/Runner_*.log").read_text() == "its own log"
@@ -255,12 +258,14 @@ def test_a_child_is_among_the_descendants_of_its_grandparent(child):
     assert os.getpid() not in processes.descendants(child.pid)
 
 
-@reads("cycle.tree._mount_id")
+@reads("untrusted_files._mount_id")
 def test_a_folders_mount_is_the_one_that_findmnt_names(tmp_path):
     for folder in (tmp_path, "/proc"):
-        with tree.opened(folder) as descriptor:
+        with untrusted_files.opened(folder) as descriptor:
             # The last of the mounts that are stacked on one place is the one in sight.
-            assert tree._mount_id(descriptor) == output("findmnt", "-no", "ID", "--target", folder).split()[-1]
+            assert (
+                untrusted_files._mount_id(descriptor) == output("findmnt", "-no", "ID", "--target", folder).split()[-1]
+            )
 
 
 def plain(lines):

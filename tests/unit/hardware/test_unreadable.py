@@ -5,10 +5,10 @@ import shutil
 import pytest
 
 from lab import machine
-from xpuci import packages
-from xpuci.errors import CannotTellError
-from xpuci.hardware import cpu, pci
-from xpuci.provision.kernels import KernelFacts
+from plugins.module_utils.xpuci import packages
+from plugins.module_utils.xpuci.errors import CannotTellError
+from plugins.module_utils.xpuci.hardware import cpu, pci
+from plugins.module_utils.xpuci.provision import kernels
 
 CARD = f"{pci.DEVICES}/{machine.addresses(1)[0]}"
 
@@ -49,7 +49,7 @@ def test_an_unreadable_file_is_named(root, reader, path):
 def test_an_unknown_kernel_is_an_error(root):
     (root / "proc/sys/kernel/osrelease").unlink()
     with pytest.raises(CannotTellError, match="osrelease cannot be read"):
-        KernelFacts.read([], root)
+        kernels.read([], root)
 
 
 def test_a_garbled_id_is_not_a_missing_card(root):

@@ -7,18 +7,18 @@ from dataclasses import replace
 
 import pytest
 
-from xpuci import config
-from xpuci.cycle import by_hand, layout, settings, state
-from xpuci.cycle.checkpoint import Checkpoint
-from xpuci.cycle.reporter import Reporter
-from xpuci.cycle.runner import Runner
-from xpuci.findings import Report
-from xpuci.fleet import metrics
-from xpuci.health import record, requests, standing
-from xpuci.health.record import Level
-from xpuci.provision import apt_locks
-from xpuci.smoke import checks, measure, session
-from xpuci.smoke.target import Target
+from plugins.module_utils.xpuci import apt_locks, paths
+from plugins.module_utils.xpuci.cycle import by_hand, metrics, state
+from plugins.module_utils.xpuci.cycle.checkpoint import Checkpoint
+from plugins.module_utils.xpuci.cycle.reporter import Reporter
+from plugins.module_utils.xpuci.cycle.runner import Runner
+from plugins.module_utils.xpuci.cycle.state import Phase
+from plugins.module_utils.xpuci.findings import Report
+from plugins.module_utils.xpuci.health import requests, standing
+from plugins.module_utils.xpuci.smoke import measure, smoke_run
+from plugins.module_utils.xpuci.smoke.target import Target
+from plugins.module_utils.xpuci.spec import checks, config, cycle_settings
+from plugins.module_utils.xpuci.spec.levels import Level
 
 STEPS = (
     (Level.QUICK, checks.KERNEL),
@@ -52,8 +52,8 @@ class Host:
 
     def runner(self, name="one"):
         options = {"idle_check_seconds": 5, "stop_grace_seconds": 1, "prune_above_percent": 100, "min_free_gib": 0}
-        options |= {"caches": [], "reset_cards": False, "path": [], "started_hooks": [], "completed_hooks": []}
-        return Runner(self.config, self.config.seat(name), settings.parse(options | {"policy": None}), USER)
+        options |= {"caches": (), "reset_cards": False, "path": (), "started_hooks": (), "completed_hooks": ()}
+        return Runner(self.config, self.config.seat(name), cycle_settings.Settings(**options, policy=None), USER)
 
     def smoke(self, level, *images, runner="one", new_baseline=False, **flags):
         target = replace(Target.of_seat(self.config, self.config.seat(runner)), **flags)
@@ -68,7 +68,7 @@ class Host:
     def listen(self, name="one"):
         self.checkpoint(name).before_listening()
         state.write(name, state.State(state.Phase.LISTENING, time.time(), ""))
-        metrics.publish(metrics.RunnerSample(name, "listening", cards=self.runner(name).cards))
+        metrics.publish(metrics.RunnerSample(name, Phase.LISTENING, cards=self.runner(name).cards))
 
     def owed(self):
         """The level that each card which is out of service has to pass."""
@@ -103,29 +103,24 @@ class Host:
                 report.findings.append(checks.IMAGE.could_not_run("It cannot be had.", remedy="Check the name."))
             else:
                 report.findings += (found := step(checks.IMAGE, image))
-                report.facts.setdefault("images", {})[image] = [finding.to_json() for finding in found]
+                report.images |= {image: found}
         if level == "full" and report.healthy:
             samples = [{"card": card or "cpu", "metric": "compute", "value": self.speed} for card in cards]
-            report.facts["measurements"] = measure.summarise(samples)
-            report.findings.append(measure.against_baseline(target.seat.name, report.facts["measurements"]))
+            report.measurements = measure.summarise(samples)
+            report.findings.append(measure.against_baseline(target.seat.name, report.measurements))
         return report
 
 
 @pytest.fixture
-def host(tmp_path, monkeypatch):
+def host(host_root, tmp_path, monkeypatch):
     host = Host()
-    for name in ("DRAINS", "HOLD", "RECORDS", "LIVE", "LOCKS", "UPGRADE_JOURNAL", "SETTINGS"):
-        monkeypatch.setattr(layout, name, tmp_path / name)
-    for module in (record, requests, metrics):
-        monkeypatch.setattr(module, "FOLDER", tmp_path / module.__name__)
-    monkeypatch.setattr(measure, "BASELINES", tmp_path / "baselines")
     monkeypatch.setattr(apt_locks, "DPKG", (tmp_path / "lock-frontend",))
     monkeypatch.setattr(config, "load", lambda *_: host.config)
-    monkeypatch.setattr(session, "run", host.run)
+    monkeypatch.setattr(smoke_run, "run", host.run)
     monkeypatch.setattr(os, "geteuid", lambda: host.euid)
-    # A socket's path must be short.
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(layout, "socket", lambda _: layout.Path("hook.sock"))
+    for folder in (paths.CONFIG_DIR, paths.UPGRADE_JOURNAL.parent):
+        folder.mkdir(parents=True)
     requests.open_folder()
     host.listen("one")
     host.listen("two")

@@ -8,24 +8,28 @@ from dataclasses import replace
 import pytest
 
 from lab import machine
-from xpuci.cycle import disk, doctor_view, layout, quarantine, state, status
-from xpuci.cycle.reporter import Reporter
-from xpuci.cycle.runner import Runner
-from xpuci.doctor import bundle, session
-from xpuci.fleet import inspection, metrics, summary
-from xpuci.health import requests
-from xpuci.health.record import Level
-from xpuci.smoke import checks
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.cycle import disk, doctor_view, metrics, quarantine, state, status
+from plugins.module_utils.xpuci.cycle.reporter import Reporter
+from plugins.module_utils.xpuci.cycle.runner import Runner
+from plugins.module_utils.xpuci.doctor import bundle, examination
+from plugins.module_utils.xpuci.health import requests
+from plugins.module_utils.xpuci.provision import inspection
+from plugins.module_utils.xpuci.spec import checks
+from plugins.module_utils.xpuci.spec.inspection import Inspection
+from plugins.module_utils.xpuci.spec.levels import Level
+from plugins.plugin_utils.fleet import summary
+from plugins.plugin_utils.fleet.notes import Answer
 
 
 @pytest.fixture
 def doctor(host, tmp_path, monkeypatch):
     """The doctor's report on a sound machine with this job cycle."""
-    layout.SETTINGS.touch()
+    paths.CYCLE_SETTINGS.touch()
     monkeypatch.setattr(Runner, "load", host.runner)
     monkeypatch.setattr(Runner, "folder", tmp_path)
     machine.write(machine.server(), tmp_path / "machine")
-    return lambda: session.examine(tmp_path / "machine", job_cycle=doctor_view.findings())
+    return lambda: examination.examine(tmp_path / "machine", job_cycle=doctor_view.findings())
 
 
 def failed(report):
@@ -46,7 +50,7 @@ def lose_docker(_):
 
 
 def damage_the_record(_):
-    layout.record("one").write_text("[]")
+    paths.cycle_record("one").write_text("[]")
 
 
 def test_a_sound_runner_is_healthy_to_both(doctor):
@@ -89,8 +93,8 @@ def test_status_shows_a_waiver(host):
 
 def test_the_fleet_page_marks_the_card_that_failed(host):
     fail_memory(host)
-    [row] = summary.build({"xpu": {"report": status.read().to_json()}}, {})["hosts"]
-    assert [card for card, verdict in row["cards"].items() if verdict == "fail"] == [host.A]
+    row = summary.row("xpu", Answer(Inspection.of(status.read())))
+    assert [card for card, verdict in row.cards.items() if verdict == "fail"] == [host.A]
 
 
 def test_the_metrics_show_a_failure_with_no_help_from_the_runner_and_past_a_quick_pass(host):
@@ -168,5 +172,16 @@ def test_a_bundle_says_that_a_runner_was_offline_but_not_in_whose_words(host, do
     state.write("one", state.State(state.Phase.RETRYING, time.time(), "", "No route by http://me:secret@proxy"))
     bundle.write(tmp_path / "machine", tmp_path / "bundle.tar.gz", doctor_view.for_bundle())
     shutil.unpack_archive(tmp_path / "bundle.tar.gz", tmp_path, filter="data")
-    [failure] = [it for it in session.examine(tmp_path / bundle.FOLDER).failures if it.id == "runner.state"]
+    [failure] = [it for it in examination.examine(tmp_path / bundle.FOLDER).failures if it.id == "runner.state"]
     assert failure.summary == "one is retrying"
+
+
+def test_a_runners_row_keeps_its_public_fields(doctor):
+    [row, _] = status.read().to_json()["facts"]["runners"]
+    assert " ".join(row) == (
+        "name user cards state since reason update_failure quarantined_at job drains last_check owed jobs"
+    )
+
+
+def test_a_runners_row_can_be_read_back_from_the_report(doctor):
+    assert [runner.state for runner in status.runners_in(status.read())] == [state.Phase.LISTENING] * 2

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from xpuci.cycle import layout
-from xpuci.smoke import measure
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.smoke import measure
 
 
 def statuses(host, *speeds, **options):
@@ -30,7 +30,7 @@ def test_one_lucky_run_does_not_raise_it(host):
 
 def test_a_faster_stack_that_is_still_being_judged_does_not_raise_it(host):
     statuses(host, 100)
-    layout.UPGRADE_JOURNAL.touch()
+    paths.UPGRADE_JOURNAL.touch()
     assert statuses(host, 200, 200, 100) == ["pass"] * 3
 
 

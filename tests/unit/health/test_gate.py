@@ -8,13 +8,14 @@ import threading
 
 import pytest
 
-from xpuci.cycle import hook, layout, state
-from xpuci.cycle.reporter import Reporter
-from xpuci.errors import CannotTellError, XpuciError
-from xpuci.health import requests
-from xpuci.health.record import Level
-from xpuci.provision import apt_locks
-from xpuci.smoke import checks, session
+from plugins.module_utils.xpuci import apt_locks, paths
+from plugins.module_utils.xpuci.cycle import hook, state
+from plugins.module_utils.xpuci.cycle.reporter import Reporter
+from plugins.module_utils.xpuci.errors import CannotTellError, XpuciError
+from plugins.module_utils.xpuci.health import requests
+from plugins.module_utils.xpuci.smoke import smoke_run
+from plugins.module_utils.xpuci.spec import checks
+from plugins.module_utils.xpuci.spec.levels import Level
 
 
 def fail_a_start(host):
@@ -50,7 +51,7 @@ def test_a_runner_that_the_first_release_quarantined_stays_so_until_the_standard
         "versions": state.read_record("one").versions,
         "last_check": {"at": 5.0, "level": "quick", "status": "fail"},
     }
-    layout.record("one").write_text(json.dumps({"schema": 1, **fields}))
+    paths.cycle_record("one").write_text(json.dumps({"schema": 1, **fields}))
     host.broken[host.A] = checks.PEER
     assert "--level standard" in fail_a_start(host)
 
@@ -120,8 +121,8 @@ def arrive(host, tmp_path, monkeypatch):
     monkeypatch.setenv("GITHUB_REPOSITORY", "acme/app")
 
     def run():
-        with hook.Door("one", os.getuid()) as door:
-            supervisor = threading.Thread(target=door.answer, args=[lambda _: host.checkpoint().for_job()])
+        with hook.HookSocket("one", os.getuid()) as hook_socket:
+            supervisor = threading.Thread(target=hook_socket.answer, args=[lambda _: host.checkpoint().for_job()])
             supervisor.start()
             try:
                 hook.admit(host.runner())
@@ -164,7 +165,7 @@ def test_a_job_that_arrives_while_apt_replaces_the_compiler_waits_for_it(host, a
         host.cannot_run = apt_locks.holder(apt_locks.DPKG) is not None
         return host.run(*arguments, **options)
 
-    monkeypatch.setattr(session, "run", run)
+    monkeypatch.setattr(smoke_run, "run", run)
     command = [sys.executable, "-c", f"{script}; time.sleep(0.7)", *apt_locks.DPKG]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as apt:
         apt.stdout.readline()
@@ -177,7 +178,7 @@ def test_the_hook_refuses_a_job_when_the_check_breaks_off(arrive, monkeypatch):
     def run(*_, **__):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(session, "run", run)
+    monkeypatch.setattr(smoke_run, "run", run)
     with pytest.raises(XpuciError, match="could not check its hardware"):
         arrive()
     assert "No space left" in state.read_record("one").quarantine
@@ -193,7 +194,7 @@ unreadable = pytest.mark.parametrize("content", ["{", '{"schema": 1, "jobs": []}
 
 @unreadable
 def test_a_runners_record_that_cannot_be_read_is_no_empty_one(host, content):
-    layout.record("one").write_text(content)
+    paths.cycle_record("one").write_text(content)
     with pytest.raises(CannotTellError, match="left as it is"):
         state.read_record("one")
 
@@ -201,15 +202,15 @@ def test_a_runners_record_that_cannot_be_read_is_no_empty_one(host, content):
 @unreadable
 def test_a_runners_record_that_goes_bad_under_its_supervisor_is_not_overwritten(host, content):
     reporter = Reporter("one")
-    layout.record("one").write_text(content)
+    paths.cycle_record("one").write_text(content)
     reporter.save()
-    assert layout.record("one").read_text() == content
+    assert paths.cycle_record("one").read_text() == content
     assert "left as it is" in reporter.record_trouble
 
 
 def test_a_record_that_was_repaired_is_not_overwritten_by_the_supervisor_that_could_not_read_it(host):
-    layout.record("one").write_text("{")
+    paths.cycle_record("one").write_text("{")
     reporter = Reporter("one")
-    layout.record("one").write_text('{"schema": 1, "quarantine": "A card is wrong."}')
+    paths.cycle_record("one").write_text('{"schema": 1, "quarantine": "A card is wrong."}')
     reporter.save()
     assert state.read_record("one").quarantine == "A card is wrong."

@@ -6,11 +6,13 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from xpuci.cycle import gate, layout
-from xpuci.errors import XpuciError
-from xpuci.findings import Check
-from xpuci.health import moves, record, requests, standing, verdict
-from xpuci.smoke import checks
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.cycle import gate
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.findings import Check
+from plugins.module_utils.xpuci.health import moves, record, requests, standing, verdict
+from plugins.module_utils.xpuci.spec import checks
+from plugins.module_utils.xpuci.spec.levels import Level
 
 
 @pytest.fixture
@@ -44,7 +46,7 @@ def test_a_pass_at_the_same_or_a_higher_level_clears_a_failure(host, level):
 
 def test_a_pass_cuts_the_runners_back_off_short(bad_memory):
     bad_memory.smoke("full")
-    assert layout.recheck("one").exists()
+    assert paths.recheck_request("one").exists()
 
 
 def test_a_later_failure_at_a_lower_level_does_not_lower_what_is_owed(host):
@@ -178,12 +180,14 @@ def bad_cores(host):
 
 
 def test_one_runners_failure_on_the_cpu_does_not_send_its_neighbour_away(bad_cores):
-    assert gate.is_open(bad_cores.runner("two"))
+    runner = bad_cores.runner("two")
+    assert gate.is_open(runner.host, runner.seat)
 
 
 def test_a_neighbours_pass_on_the_cpu_does_not_clear_a_runners_failure(bad_cores):
     bad_cores.smoke("full", runner="two")
-    assert not gate.is_open(bad_cores.runner("one"))
+    runner = bad_cores.runner("one")
+    assert not gate.is_open(runner.host, runner.seat)
 
 
 def test_one_runners_lost_numa_node_does_not_stop_the_others(host):
@@ -276,7 +280,7 @@ def test_a_failure_that_root_cannot_trust_keeps_the_card_out_until_roots_own_che
     host.broken[host.A] = checks.MEMORY
     smoke(host, "full")
     host.broken.clear()
-    assert record.read(host.A) == record.Record()
+    assert record.read(host.A) == record.HealthRecord()
     host.smoke("standard")
     assert host.owed() == {host.A: "full"}
     host.listen()
@@ -291,7 +295,7 @@ def test_a_pass_that_root_cannot_trust_clears_nothing(bad_memory, smoke):
 
 
 def test_a_request_outlasts_a_check_that_could_not_run(host):
-    requests.leave([host.A], record.Level.FULL)
+    requests.leave([host.A], Level.FULL)
     host.cannot_run = True
     with pytest.raises(XpuciError, match="could not run"):
         host.listen()

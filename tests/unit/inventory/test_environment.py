@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.inventory import environment
-from xpuci.inventory.runners import Runner
+from plugins.module_utils.xpuci.spec.accounts import Account
+from plugins.plugin_utils.inventory import environment
+from plugins.plugin_utils.inventory.runners import RunnerSettings
 
 
 def problems(job_cycle_path=(), **variables):
-    return environment.problems([Runner("a", "a", environment=variables)], list(job_cycle_path))
+    return environment.problems([RunnerSettings("a", Account("a", "a"), environment=variables)], list(job_cycle_path))
 
 
 def start_with(variables):

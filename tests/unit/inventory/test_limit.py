@@ -1,18 +1,8 @@
 """Which values of `--limit` let remove.yml go on. No host is contacted."""
 
-import importlib.util
-
 import pytest
 
-from lab.cache import CHECKOUT
-
-
-def names_hosts(limit):
-    spec = importlib.util.spec_from_file_location("lookup", CHECKOUT / "plugins/lookup/limit_names_hosts.py")
-    plugin = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(plugin)
-    [answer] = plugin.LookupModule().run([], {"ansible_limit": limit})
-    return answer
+from plugins.plugin_utils.inventory.limit import names_hosts
 
 
 @pytest.mark.parametrize("limit", ["xpu-01", "runners", "a, b", "runners:!a", "!a,b", "runners[0:1]", "&rack7"])

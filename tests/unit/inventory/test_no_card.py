@@ -7,17 +7,23 @@ from functools import partial
 import pytest
 
 from lab import machine
-from xpuci import config
-from xpuci.cli import docker_args
-from xpuci.config import HostConfig, Seat
-from xpuci.cycle import cdi, layout, state
-from xpuci.errors import XpuciError
-from xpuci.hardware import grant, pci
-from xpuci.inventory import seats
-from xpuci.inventory.runners import Runner
+from plugins.module_utils.xpuci import paths
+from plugins.module_utils.xpuci.cli import docker_args
+from plugins.module_utils.xpuci.cycle import cdi, state
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.hardware import container_access, pci
+from plugins.module_utils.xpuci.spec import config
+from plugins.module_utils.xpuci.spec.accounts import Account
+from plugins.module_utils.xpuci.spec.config import HostConfig, Seat
+from plugins.plugin_utils.inventory import seats
+from plugins.plugin_utils.inventory.runners import RunnerSettings
 
 TWO = machine.server(machine.b580, 2)
 FIRST, SECOND = (card.address for card in TWO.cards)
+
+
+def runner(name, **share):
+    return RunnerSettings(name, Account(name, name), **share)
 
 
 @pytest.fixture
@@ -25,9 +31,9 @@ def flags(tmp_path, monkeypatch, capsys):
     """What `xpuci docker-args` prints in a job of the runner `b`."""
     monkeypatch.setattr(pci, "find_cards", partial(pci.find_cards, tmp_path))
     monkeypatch.setattr(config, "load", partial(config.load, tmp_path / "host.json"))
-    monkeypatch.setattr(grant, "DRI", tmp_path)
-    monkeypatch.setattr(grant, "docker_flags", partial(grant.docker_flags, dri=tmp_path))
-    monkeypatch.setattr(layout, "RECORDS", tmp_path / "runners")
+    monkeypatch.setattr(container_access, "DRI", tmp_path)
+    monkeypatch.setattr(container_access, "docker_flags", partial(container_access.docker_flags, dri=tmp_path))
+    monkeypatch.setattr(paths, "CYCLE_RECORDS", tmp_path / "runners")
     monkeypatch.setenv(config.NAME_VARIABLE, "b")
 
     def run(cards, mask, hardware=TWO):
@@ -45,12 +51,12 @@ def flags(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("wish", [{"cards": 1}, {"numa_node": 1}], ids=str)
 def test_a_runner_that_is_left_no_card_has_an_empty_share(wish):
-    assigned, _ = seats.assign([Runner("a", "a", cards=1), Runner("b", "b", **wish)], {FIRST: 0}, [0, 1], [])
+    assigned, _ = seats.assign([runner("a", cards=1), runner("b", **wish)], {FIRST: 0}, [0, 1], [])
     assert assigned[1].cards == ()
 
 
 def test_a_cpu_hosts_runner_on_a_numa_node_is_stored_as_before():
-    assigned, _ = seats.assign([Runner("a", "a", numa_node=0)], {}, [0], [])
+    assigned, _ = seats.assign([runner("a", numa_node=0)], {}, [0], [])
     assert assigned[0].cards is None
 
 
@@ -65,7 +71,7 @@ def test_a_runner_with_no_card_gets_no_flags(flags, cards):
 
 
 def test_a_job_that_emptied_its_mask_gets_the_checked_one(flags):
-    state.write_record("b", state.Record(affinity_mask="1"))
+    state.write_record("b", state.RunnerRecord(affinity_mask="1"))
     assert "--env=ZE_AFFINITY_MASK=1" in flags((SECOND,), "")
 
 
@@ -82,16 +88,16 @@ def test_the_number_of_a_lost_card_is_not_passed_on(flags):
 def test_a_runner_with_no_card_loses_its_cdi_device(tmp_path, monkeypatch):
     machine.write(TWO, tmp_path)
     monkeypatch.setattr(pci, "find_cards", partial(pci.find_cards, tmp_path))
-    monkeypatch.setattr(layout, "CDI", tmp_path)
-    monkeypatch.setattr(layout, "BY_PATH", tmp_path / "by-path")
-    layout.cdi_spec("b").write_text("{}")
+    monkeypatch.setattr(paths, "CDI_SPECS", tmp_path)
+    monkeypatch.setattr(paths, "CARD_LINKS", tmp_path / "by-path")
+    paths.cdi_spec("b").write_text("{}")
     cdi.publish("b", ())
-    assert not layout.cdi_spec("b").exists()
+    assert not paths.cdi_spec("b").exists()
 
 
 def test_links_that_cannot_be_deleted_are_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr(layout, "CDI", tmp_path)
-    monkeypatch.setattr(layout, "BY_PATH", tmp_path)
+    monkeypatch.setattr(paths, "CDI_SPECS", tmp_path)
+    monkeypatch.setattr(paths, "CARD_LINKS", tmp_path)
     (tmp_path / "b").write_text("")
     with pytest.raises(NotADirectoryError):
         cdi.withdraw("b")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from lab.cache import CHECKOUT
-from xpuci.provision import driver_sets
+from plugins.plugin_utils.inventory import driver_sets
 
-PATHS = [Path(file["path"]) for file in driver_sets.find("26.35", None)[1]]
+PATHS = [Path(path) for path in driver_sets.find("26.35", None).paths.values()]
 
 
 @pytest.mark.parametrize("tampered", [False, True])
@@ -38,8 +38,8 @@ def test_a_set_is_added_only_if_it_matches_intels_checksums(tmp_path, tampered):
 
 @pytest.mark.parametrize("name", ["26.27", "26.35", "26.40"])
 def test_each_built_in_set_is_whole_and_of_one_runtime(name):
-    version, files = driver_sets.find(name, None)
-    versions = driver_sets.versions(files)
+    found = driver_sets.find(name, None)
+    version, versions = found.name, found.versions
     assert versions.keys() == {path.name.partition("_")[0] for path in PATHS}
     assert {versions[it] for it in ("libze-intel-gpu1", "intel-opencl-icd", "intel-ocloc")} == {f"{version}-0"}
 

@@ -8,13 +8,13 @@ import pytest
 
 from lab.apt_root import AptRoot
 from lab.vendors.deb import Package
-from xpuci import process
-from xpuci.errors import XpuciError
-from xpuci.ownership import Claim
-from xpuci.provision import apt_locks, holds, package_claims, software
-from xpuci.provision.apt import Apt
-from xpuci.upgrade import records
-from xpuci.upgrade.records import Journal, PackageSet, Plan
+from plugins.module_utils.xpuci import apt_locks, process
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.ownership import Claim
+from plugins.module_utils.xpuci.provision import holds, package_claims, software
+from plugins.module_utils.xpuci.provision.apt import Apt
+from plugins.module_utils.xpuci.spec import stack_records
+from plugins.module_utils.xpuci.spec.stack_records import Journal, PackageSet, Plan
 
 HOLD_LOCK = (
     "import os, sys, time; os.lockf(os.open(sys.argv[1], os.O_RDWR | os.O_CREAT), os.F_LOCK, 0); "
@@ -60,8 +60,8 @@ def test_a_command_that_loses_the_race_for_a_lock_runs_again_whatever_it_said(ta
         holders.append(apt_locks.holder(apt_locks.DPKG))
         if len(holders) == 1:
             take_lock(1)
-            return process.Outcome(2, "", "words of a future release")
-        return process.Outcome(0, "", "")
+            return process.Result(2, "", "words of a future release")
+        return process.Result(0, "", "")
 
     monkeypatch.setattr(process, "run", run)
     Apt().mark("auto", ["git"])
@@ -69,7 +69,7 @@ def test_a_command_that_loses_the_race_for_a_lock_runs_again_whatever_it_said(ta
 
 
 def test_a_failure_with_the_locks_free_is_not_repeated(monkeypatch):
-    outcomes = [process.Outcome(100, "", "Could not get lock")]
+    outcomes = [process.Result(100, "", "Could not get lock")]
     monkeypatch.setattr(process, "run", lambda *_, **__: outcomes.pop())
     with pytest.raises(XpuciError, match="`apt-mark auto` failed"):
         Apt().mark("auto", ["git"])
@@ -77,7 +77,7 @@ def test_a_failure_with_the_locks_free_is_not_repeated(monkeypatch):
 
 def test_an_update_that_hung_is_told_when_a_package_is_missing(monkeypatch):
     monkeypatch.setattr(apt_locks, "LISTS", [])
-    monkeypatch.setattr(process, "run", lambda *_, **__: process.Outcome(None, "", ""))
+    monkeypatch.setattr(process, "run", lambda *_, **__: process.Result(None, "", ""))
     apt = Apt()
     apt.update()
     assert "did not finish" in str(apt.not_offered("git", "", []))
@@ -92,7 +92,7 @@ def loader(host):
 
 
 def add(name):
-    software.ensure({name: ""}, [], Apt(), lambda: None, check_mode=False)
+    software.ensure({name: ""}, [], Apt(), lambda: None)
 
 
 @pytest.mark.usefixtures("loader")
@@ -173,7 +173,35 @@ def test_an_extra_package_removes_nothing_of_other_peoples_and_moves_no_driver_o
 @pytest.mark.usefixtures("loader")
 def test_the_holds_of_the_first_release_are_those_of_its_pinned_sets():
     driver = PackageSet("driver", {}, {"libze1": "1"}, pinned=True)
-    records.save_known_good({"level_zero": driver, "intel_gpu": PackageSet("kernel", {}, {"linux-firmware": "1"})})
+    stack_records.save_known_good(
+        {"level_zero": driver, "intel_gpu": PackageSet("kernel", {}, {"linux-firmware": "1"})}
+    )
     upgrade = Plan(PackageSet("newer", {}, {"libigc2": "1"}, pinned=True), driver)
-    records.save_journal(Journal("judging", {"level_zero": upgrade}))
+    stack_records.save_journal(Journal("judging", {"level_zero": upgrade}))
     assert holds.own() == {"libze1", "libigc2"}
+
+
+@pytest.mark.usefixtures("loader")
+def test_an_extra_package_is_reported_with_the_version_that_it_got():
+    [change] = software.ensure({"libze1": "2"}, [], Apt(), lambda: None)
+    assert change.text == "libze1 1 -> 2"
+
+
+@pytest.mark.usefixtures("loader")
+@pytest.mark.parametrize(
+    ("runners", "expected"), [([], ["drain", "install"]), (["one"], ["fetch", "drain", "install"])]
+)
+def test_packages_are_fetched_ahead_only_where_jobs_could_run_meanwhile(monkeypatch, runners, expected):
+    done = []
+    monkeypatch.setattr(software.state, "live_runners", lambda: runners)
+    monkeypatch.setattr(
+        Apt, "install_pinned", lambda _, it: done.append("fetch" if "--download-only" in it else "install")
+    )
+    software.ensure({"xpu-smi": ""}, [], Apt(), lambda: done.append("drain"))
+    assert done == expected
+
+
+def test_a_package_that_someone_installs_during_the_drain_is_not_removed(host):
+    host.publish("distro", Package("theirs", "1"), Package("tool", "1", relations={"Conflicts": "theirs"}))
+    with pytest.raises(XpuciError, match="would replace or remove theirs"):
+        software.ensure({"tool": ""}, [], Apt(), lambda: host.install("theirs"))

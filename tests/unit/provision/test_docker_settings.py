@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.provision import docker_settings
-from xpuci.provision.docker_settings import claims, flatten, overlay, without
+from plugins.module_utils.xpuci.spec import docker_settings
+from plugins.module_utils.xpuci.spec.docker_settings import claims, flatten, overlay, without
 
 NAMES = st.sampled_from(["a", "b", "a.b", ""])
 VALUES = st.recursive(

@@ -3,13 +3,19 @@
 import json
 import math
 from dataclasses import dataclass, field, replace
+from types import SimpleNamespace
 
 import pytest
 
-from xpuci import ownership, packages
-from xpuci.errors import XpuciError
-from xpuci.provision import daemon_file, docker, docker_engine, docker_setup, package_claims
-from xpuci.provision.docker_engine import Container, Engine
+from plugins.module_utils.xpuci import ownership, packages, process
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.provision import daemon_file, docker_engine, docker_setup, package_claims
+from plugins.module_utils.xpuci.provision.docker_engine import Container, Engine
+from plugins.module_utils.xpuci.spec import source_entries
+from plugins.module_utils.xpuci.spec.installed import Installed
+from plugins.module_utils.xpuci.spec.orders import ConfigureDocker, InstallSoftware
+from plugins.module_utils.xpuci.spec.work import Kind, Work
+from plugins.module_utils.xpuci.steps import docker, software
 
 PROXY = {"proxies": {"http-proxy": "http://me:hunter2@proxy.example"}}
 CLAIM_START = docker_engine.claim_start
@@ -47,14 +53,19 @@ def path(tmp_path, monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def host(monkeypatch):
+def host(monkeypatch, tmp_path):
     host = Docker(Engine(is_running=True, invocation="0", started_at=math.inf))
     monkeypatch.setattr(package_claims, "recorded_sets", list)
     monkeypatch.setattr(docker_engine, "look", lambda: host.engine)
     monkeypatch.setattr(docker_engine, "reload", host.reload)
     monkeypatch.setattr(docker_engine, "restart", host.restart)
     monkeypatch.setattr(docker_engine, "claim_start", lambda: None)
-    monkeypatch.setattr(docker_setup.shutil, "which", lambda *_, **__: None)
+    monkeypatch.setattr(docker_engine, "is_installed", lambda: False)
+    monkeypatch.setattr(docker_engine, "require_unmasked", lambda: None)
+    monkeypatch.setattr(docker_engine, "_unit", lambda *_: True)
+    monkeypatch.setattr(docker_setup, "_TRACES_OF_AN_ENGINE", [tmp_path / "docker.service.d"])
+    monkeypatch.setattr(docker_setup, "_CONTAINERS", tmp_path / "containers")
+    monkeypatch.setattr(source_entries, "APT", tmp_path / "apt")
     return host
 
 
@@ -62,8 +73,12 @@ def settings():
     return daemon_file.read()[1]
 
 
+def preview(explicit=None, is_used=True, present=()):
+    return docker.preview(ConfigureDocker(is_used, explicit or {}), Installed(dict.fromkeys(present, "28.1")))
+
+
 def configure(explicit=None):
-    return docker_setup.configure(explicit or {}, lambda: None, check_mode=False)
+    return docker_setup.configure(explicit or {}, lambda: None)
 
 
 def test_defaults_fill_in_only_what_the_admins_file_lacks(path):
@@ -82,16 +97,23 @@ def test_an_engine_that_others_use_gets_no_log_rotation(host):
     assert "log-opts" not in settings()
 
 
+def test_one_log_option_from_the_inventory_brings_no_other_in_the_next_run(host):
+    host.use(foreign=THEIRS, live_restore=True)
+    configure({"log-opts": {"max-size": "20m"}})
+    assert not configure({"log-opts": {"max-size": "20m"}}).changes
+    assert settings()["log-opts"] == {"max-size": "20m"}
+
+
 def test_log_rotation_stays_when_others_come_later(host):
     configure()
     host.use(foreign=THEIRS)
-    assert not configure().changed
+    assert not configure().changes
 
 
 def test_a_default_that_the_admin_has_changed_since_is_theirs(path):
     configure()
     path.write_text(json.dumps(settings() | {"live-restore": False}))
-    assert not configure().changed
+    assert not configure().changes
 
 
 def test_a_dropped_option_gets_the_admins_value_again_or_goes(path):
@@ -113,8 +135,8 @@ def test_the_value_to_give_back_is_the_admins_latest(path):
     assert settings()["mtu"] == 1450
 
 
-def test_check_mode_writes_nothing(path):
-    assert docker_setup.configure(PROXY, pytest.fail, check_mode=True).changed
+def test_a_preview_writes_nothing(path):
+    assert preview(PROXY).settings.changes
     assert not path.exists()
     assert not ownership.FOLDER.exists()
 
@@ -172,7 +194,7 @@ def test_removal_switches_live_restore_off_with_no_restart_under_containers(host
     [note] = docker_setup.give_back(check_mode=False).left
     assert host.restarts == 1
     assert not host.engine.live_restore
-    assert "was not restarted" in note
+    assert "is not restarted" in note
 
 
 @pytest.mark.parametrize(
@@ -189,7 +211,7 @@ def test_a_default_waits_while_a_restart_would_harm_someone(path, host, text, fa
     configure()
     again = configure()
     assert host.restarts == 0
-    assert not again.changed
+    assert not again.changes
     assert "features.cdi" in again.warnings[0]
 
 
@@ -215,12 +237,12 @@ def test_the_admins_own_restart_settles_it(path, host):
 def test_a_wish_that_would_stop_containers_is_refused_before_the_drain(path, host, explicit):
     host.use(foreign=THEIRS)
     with pytest.raises(XpuciError, match=r"would stop containers that are not xpuci's \(training\)"):
-        docker_setup.configure(explicit, pytest.fail, check_mode=False)
+        docker_setup.configure(explicit, pytest.fail)
     assert not path.exists()
 
 
 def test_a_container_that_starts_during_the_drain_counts(host):
-    docker_setup.configure({"live-restore": False}, lambda: host.use(foreign=THEIRS), check_mode=False)
+    docker_setup.configure({"live-restore": False}, lambda: host.use(foreign=THEIRS))
     assert host.restarts == 0
 
 
@@ -239,7 +261,7 @@ def test_live_restore_is_refused_on_a_swarm_node(host):
 
 def test_an_engine_that_reads_another_file_gets_no_defaults_and_no_options(host):
     host.use(arguments=("--config-file=/srv/docker.json",))
-    assert not configure().changed
+    assert not configure().changes
     with pytest.raises(XpuciError, match="another --config-file"):
         configure({"debug": True})
 
@@ -265,6 +287,12 @@ def test_a_file_that_is_no_json_object_is_left(path, content):
         configure()
 
 
+def require_harmless(wanted, present):
+    with pytest.MonkeyPatch.context() as patched:
+        patched.setattr(packages, "require_installed", lambda: present)
+        software._engine_start(InstallSoftware(wanted))
+
+
 def installed(*names):
     return packages.parse("".join(f"Package: {it}\nStatus: install ok installed\nVersion: 28.1\n\n" for it in names))
 
@@ -272,14 +300,14 @@ def installed(*names):
 @pytest.mark.parametrize("rival", ["docker.io", "containerd", "podman-docker"])
 def test_dockers_packages_displace_nobody_elses(rival):
     with pytest.raises(XpuciError, match=f"would remove {rival},"):
-        docker.require_harmless({"docker-ce": "", "containerd.io": ""}, installed(rival))
+        require_harmless({"docker-ce": "", "containerd.io": ""}, installed(rival))
 
 
 def test_only_a_new_version_is_refused_under_containers(host):
     host.use(foreign=THEIRS, live_restore=True)
-    docker.require_harmless({"docker-ce": "28"}, installed("docker-ce"))
+    require_harmless({"docker-ce": "28"}, installed("docker-ce"))
     with pytest.raises(XpuciError, match="would restart Docker under containers"):
-        docker.require_harmless({"docker-ce": "29"}, installed("docker-ce"))
+        require_harmless({"docker-ce": "29"}, installed("docker-ce"))
 
 
 @pytest.mark.parametrize(
@@ -296,7 +324,7 @@ def test_an_engine_is_started_and_enabled_only_as_far_as_needed(monkeypatch, tru
     monkeypatch.setattr(docker_engine, "_unit", lambda *words: " ".join(words) in true_answers)
     monkeypatch.setattr(docker_engine, "restart", lambda: asked.append("start"))
     monkeypatch.setattr(docker_engine, "systemctl", lambda verb, _: asked.append(verb))
-    docker_engine.keep_available(check_mode=False)
+    docker_engine.keep_available()
     assert asked == commands
     assert docker_engine.UNITS.read().keys() == claims
 
@@ -310,7 +338,7 @@ def test_a_default_waits_for_someones_build_or_pull(host):
 def test_dockers_packages_wait_for_someones_build_or_pull(host):
     host.use(commands=("docker build (pid 7)",))
     with pytest.raises(XpuciError, match=r"would restart Docker under docker build \(pid 7\)"):
-        docker.require_harmless({"docker-ce": "29"}, installed("docker-ce"))
+        require_harmless({"docker-ce": "29"}, installed("docker-ce"))
 
 
 def inspected(status="running", labels=None, policy="no", exit_code=0, restarts=0, most_restarts=0):
@@ -419,3 +447,136 @@ def test_only_an_engine_that_xpuci_added_gets_a_bound_on_its_build_cache(path, b
     path.write_text(text)
     configure()
     assert settings().get("builder") == builder
+
+
+def restarts(work):
+    return [change for change in work.changes if change.kind is Kind.RESTART]
+
+
+def carry_out(is_used=True):
+    return docker.configure(ConfigureDocker(is_used, {}), SimpleNamespace(quiesce=lambda _: lambda: None))
+
+
+def test_a_preview_names_each_key_that_changes_and_no_secret(path):
+    configure({"mtu": 1400, "debug": True})
+    previewed = preview({"mtu": 9000, **PROXY})
+    assert [change.text for change in previewed.settings.changes if change.kind is Kind.FILE] == [
+        f"{path}: debug is removed",
+        f"{path}: mtu changes to 9000",
+        f"{path}: proxies.http-proxy is set to (hidden)",
+        f"{path} becomes readable by root alone",
+    ]
+    assert previewed.settings.changes[0].diff.after == "mtu: 9000\nproxies.http-proxy: (hidden)\n"
+    assert "hunter2" not in repr(previewed)
+
+
+@pytest.mark.parametrize(
+    ("text", "facts", "said", "count"),
+    [
+        ("{}", {}, "Docker, for its settings; nobody else uses it", 1),
+        ("{}", {"foreign": THEIRS}, "(training) keep running", 1),
+        ("{}", {"is_running": False}, "Docker is started", 1),
+        ('{"live-restore": false}', {"foreign": THEIRS}, "only reloads", 0),
+    ],
+)
+def test_a_preview_says_what_the_run_then_does_to_the_engine(path, host, text, facts, said, count):
+    path.write_text(text)
+    host.use(**facts)
+    previewed = preview().settings
+    assert said in restarts(previewed)[0].text
+    assert carry_out() == previewed
+    assert host.restarts == count
+
+
+@pytest.mark.parametrize(
+    ("before", "foreign", "disturbs"), [(None, (), False), (None, THEIRS, True), ("20.10", (), True)]
+)
+def test_a_restart_disturbs_others_unless_the_engine_is_xpucis_alone(host, before, foreign, disturbs):
+    package_claims.INSTALLED.claim({"docker.io": ownership.Claim("26.1", before)})
+    host.use(foreign=foreign)
+    assert restarts(preview().settings)[0].disturbs_others is disturbs
+
+
+def test_a_preview_of_a_host_that_is_set_up_has_no_work():
+    configure()
+    assert preview().settings == Work()
+
+
+def test_a_preview_finds_an_engine_that_is_stopped_and_disabled(host, monkeypatch):
+    configure()
+    host.use(is_running=False)
+    monkeypatch.setattr(docker_engine, "_unit", lambda *_: False)
+    started, enabled = preview().settings.changes
+    assert started.text.startswith("Docker is started")
+    assert "at boot" in enabled.text
+
+
+def test_a_preview_refuses_a_wish_that_would_stop_containers(host):
+    host.use(foreign=THEIRS)
+    assert "would stop containers" in preview({"bip": "10.0.0.1/24"}).settings.refusals[0]
+
+
+def test_a_file_that_is_no_json_is_refused_whichever_engine_would_read_it(path):
+    path.write_text("{")
+    assert "is not JSON" in preview().settings.refusals[0]
+    assert "is not JSON" in preview().settings_after_packages.refusals[0]
+
+
+def test_only_the_engine_that_is_there_rejects_settings_and_its_words_hold_no_secret(tmp_path, monkeypatch):
+    (tmp_path / "dockerd").write_text('#!/bin/sh\nwhile read -r line; do printf %s "$line"; done <"$3"; exit 1\n')
+    (tmp_path / "dockerd").chmod(0o755)
+    monkeypatch.setattr(process, "SYSTEM_PATH", str(tmp_path))
+    monkeypatch.setattr(docker_engine, "is_installed", lambda: True)
+    previewed = preview(PROXY)
+    assert '"http-proxy": "(hidden)"' in previewed.settings.refusals[0]
+    assert previewed.settings_after_packages.refusals == []
+
+
+def test_a_first_engine_is_previewed_with_the_bound_on_its_build_cache():
+    assert "builder.gc.enabled" in preview().settings_after_packages.changes[0].text
+    assert "builder" not in repr(preview(present=["docker.io"]).settings_after_packages)
+
+
+def test_an_engine_that_is_no_longer_used_gets_its_settings_back_as_previewed(path):
+    configure()
+    previewed = preview(is_used=False).settings
+    assert previewed.changes[0].text == f"{path}: features.cdi is removed"
+    assert restarts(previewed)
+    assert carry_out(is_used=False) == previewed
+    assert not path.exists()
+    assert preview(is_used=False).settings == Work()
+
+
+def test_a_first_engine_starts_with_the_defaults_and_is_not_restarted_for_them(host, monkeypatch):
+    previewed = preview()
+    with docker_setup.defaults_first() as changes:
+        assert settings()["live-restore"]
+        package_claims.INSTALLED.claim({"docker-ce": ownership.Claim("29")})
+        monkeypatch.setattr(docker_engine, "is_installed", lambda: True)
+    assert previewed.settings_after_packages.changes == changes
+    assert not configure().changes
+    assert host.restarts == 0
+
+
+def test_the_defaults_go_again_if_no_engine_arrives(path, host):
+    host.use(is_running=False)
+    with pytest.raises(XpuciError, match="apt failed"), docker_setup.defaults_first():
+        raise XpuciError("apt failed")
+    assert not path.exists()
+
+
+def test_nothing_is_written_ahead_of_an_engine_that_would_find_someones_flags(path):
+    docker_setup._TRACES_OF_AN_ENGINE[0].mkdir()
+    with docker_setup.defaults_first():
+        assert not path.exists()
+
+
+def test_nor_ahead_of_one_that_would_find_someones_containers(path):
+    (docker_setup._CONTAINERS / ("0" * 64)).mkdir(parents=True)
+    with docker_setup.defaults_first():
+        assert not path.exists()
+
+
+def test_the_inventorys_options_wait_for_an_engine_that_can_judge_them():
+    assert preview().is_set_before_start
+    assert not preview(PROXY).is_set_before_start

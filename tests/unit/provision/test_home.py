@@ -5,9 +5,10 @@ import pwd
 
 import pytest
 
-from xpuci.provision import home
-from xpuci.provision.account_claims import Origin
-from xpuci.provision.changes import Changes
+from plugins.module_utils.xpuci.provision import home
+from plugins.module_utils.xpuci.provision.account_claims import Origin
+from plugins.module_utils.xpuci.provision.changes import Changes
+from plugins.module_utils.xpuci.spec.accounts import Token
 
 
 @pytest.fixture
@@ -17,12 +18,12 @@ def file(tmp_path):
 
 def do(step, file, token="", origin=Origin.CREATED):
     me, changes = pwd.getpwuid(os.geteuid()), Changes()
-    step(home.Home(pwd.struct_passwd((*me[:5], str(file.parent), me.pw_shell)), origin), changes, token)
+    step(home.Home(pwd.struct_passwd((*me[:5], str(file.parent), me.pw_shell)), origin), changes, Token.of(token))
     changes.carry_out()
     return changes
 
 
-PROVIDE, WITHDRAW = home.Home.provide, home.Home.withdraw
+PROVIDE, WITHDRAW = home.Home.provide_token, home.Home.withdraw
 
 
 def test_a_token_is_private_and_written_once(file):
@@ -30,6 +31,22 @@ def test_a_token_is_private_and_written_once(file):
     assert file.read_text() == "hf_ours\n"
     assert file.stat().st_mode & 0o777 == 0o600
     assert do(PROVIDE, file, "hf_ours").actions == []
+
+
+def test_the_cache_is_made_once(file):
+    def provide_cache(it, changes, _):
+        it.provide_cache(changes)
+
+    do(provide_cache, file)
+    assert (file.parent / home.CACHE).is_dir()
+    assert do(provide_cache, file).actions == []
+
+
+def test_a_token_that_others_can_read_is_made_private_again(file):
+    do(PROVIDE, file, "hf_ours")
+    file.chmod(0o644)
+    do(PROVIDE, file, "hf_ours")
+    assert file.stat().st_mode & 0o777 == 0o600
 
 
 def test_a_run_with_no_token_keeps_the_last_one(file):

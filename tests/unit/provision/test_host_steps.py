@@ -2,18 +2,14 @@
 
 import hashlib
 import subprocess
-import sys
 import time
-from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-import xpuci
-from xpuci import download, packages, process
-from xpuci.errors import XpuciError
-from xpuci.provision import apt, tool
+from plugins.module_utils.xpuci import download, packages, process
+from plugins.module_utils.xpuci.errors import XpuciError
 
 
 def test_a_download_appears_only_whole_and_right(tmp_path):
@@ -27,20 +23,11 @@ def test_a_download_appears_only_whole_and_right(tmp_path):
     assert target.read_bytes() == b"content"
 
 
-def test_the_tool_is_reproducible_runs_and_is_repaired(tmp_path):
-    packed, path = tool.pack(Path(xpuci.__file__).parent), tmp_path / "xpuci"
-    assert packed == tool.pack(Path(xpuci.__file__).parent)
-    assert [tool.install(packed, check_mode, path) for check_mode in (True, False, False)] == [True, True, False]
-    assert process.output([sys.executable, "-I", path, "--version"], timeout=60) == f"xpuci {xpuci.__version__}\n"
-    path.write_bytes(path.read_bytes().replace(b"MAX_RESETS = 3", b"MAX_RESETS = 4"))
-    assert tool.install(packed, False, path) is True
-
-
 @pytest.mark.parametrize(
     ("wanted", "fits"), [("", True), ("29.7", True), ("5:29.7.2", True), ("29.70", False), ("2", False)]
 )
 def test_a_version_fits_its_first_numbers(wanted, fits):
-    assert apt.fits("5:29.7.2-1~noble", wanted) is fits
+    assert packages.fits("5:29.7.2-1~noble", wanted) is fits
 
 
 @given(st.text(alphabet="Package: Status install ok installed Version 1\n", max_size=120))

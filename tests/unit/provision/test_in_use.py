@@ -10,8 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lab.kernel_readers import reads
-from xpuci import docker_api, process
-from xpuci.provision import in_use
+from plugins.module_utils.xpuci import docker_api, process
+from plugins.module_utils.xpuci.provision import in_use
 
 RUNNING = "echo LoadState=loaded; echo ActiveState=active"
 

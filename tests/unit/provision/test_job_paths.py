@@ -6,17 +6,18 @@ import shutil
 
 import pytest
 
-from xpuci import process
-from xpuci.inventory import needs
-from xpuci.provision import job_paths
-
-from .test_decisions import DEFAULTS
+from lab import planning
+from plugins.module_utils.xpuci import process
+from plugins.module_utils.xpuci.provision import job_paths
+from plugins.module_utils.xpuci.spec.accounts import Account, Needs
+from plugins.module_utils.xpuci.spec.config import Seat
+from plugins.plugin_utils.plan import accounts
 
 ME = pwd.getpwuid(os.geteuid()).pw_name
 
 
 def problems(**needed):
-    return job_paths.problems([job_paths.Needs(ME, **needed)])
+    return job_paths.problems([Needs(Account("a", ME), **needed)])
 
 
 def hook(folder, name, content, mode):
@@ -80,7 +81,8 @@ def test_a_folder_must_exist(tmp_path):
 
 
 def test_the_home_that_the_play_will_make_need_not_exist():
-    assert job_paths.problems([job_paths.Needs("not-made-yet", folders={"HOME": "/home/not-made-yet"})]) == []
+    needs = Needs(Account("a", "not-made-yet"), folders={"HOME": "/home/not-made-yet"})
+    assert job_paths.problems([needs]) == []
 
 
 def test_the_host_is_asked_about_every_hook_and_folder():
@@ -89,12 +91,14 @@ def test_the_host_is_asked_about_every_hook_and_folder():
         "job_cycle_completed_hooks": ["/c"],
         "actions_runner_environment": {"ACTIONS_RUNNER_HOOK_JOB_STARTED": "/d.sh", "TMPDIR": "/t", "TOKEN": "/secret"},
     }
-    assert needs.of_jobs("host", DEFAULTS | variables, {}) == [
-        job_paths.Needs("gha-runner", hooks=["/a.sh", "/b", "/c", "/d.sh"], folders={"TMPDIR": "/t"})
-    ]
+    [needed] = accounts.needs_of_jobs(planning.settings(**variables))
+    assert needed.account.name == "gha-runner"
+    assert needed.groups == []
+    assert needed.hooks == ["/a.sh", "/b", "/c", "/d.sh"]
+    assert needed.folders == {"TMPDIR": "/t"}
 
 
 def test_the_account_that_a_runner_keeps_is_the_one_asked_about():
-    variables = {"job_cycle_started_hooks": "/a.sh", "actions_runner_instances": [{"name": "host"}]}
-    [needed] = needs.of_jobs("host", DEFAULTS | variables, {"host": "gha-runner"})
-    assert needed.user == "gha-runner"
+    settings = planning.settings(job_cycle_started_hooks="/a.sh", actions_runner_instances=[{"name": "host"}])
+    [needed] = accounts.needs_of_jobs(settings)
+    assert needed.account.on_host([Seat("host", "gha-runner")]).name == "gha-runner"

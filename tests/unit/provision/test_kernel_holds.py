@@ -1,12 +1,16 @@
 """Which packages are held under the DKMS driver. Marking only changes the table that stands for dpkg's database."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
-from xpuci import packages
-from xpuci.packages import Package
-from xpuci.provision import holds, kernel_holds
+from lab import planning
+from plugins.module_utils.xpuci import packages
+from plugins.module_utils.xpuci.packages import Package
+from plugins.module_utils.xpuci.provision import holds, kernel_holds
+from plugins.module_utils.xpuci.spec.installed import Installed
+from plugins.plugin_utils.plan import stack
 
 FOLLOWERS = {"linux-image-generic", "linux-headers-generic", "linux-image-generic-hwe-24.04"}
 OTHERS = {"linux-image-6.8.0-51-generic", "linux-image-unsigned-6.8.0-50-generic", "linux-libc-dev", "linux-firmware"}
@@ -25,19 +29,23 @@ def apt(monkeypatch):
 
 
 def test_only_the_packages_that_follow_the_newest_kernel_are_held_and_only_once(apt):
-    assert set(kernel_holds.ensure(True, apt, check_mode=False)) == FOLLOWERS
+    assert set(kernel_holds.ensure(True, apt)) == FOLLOWERS
     assert apt.held == FOLLOWERS
-    assert kernel_holds.ensure(True, apt, check_mode=False) == []
+    assert kernel_holds.ensure(True, apt) == []
 
 
 def test_the_admins_own_hold_outlasts_ours(apt):
     apt.held.add("linux-image-generic")
     apt.admins.add("linux-image-generic")
-    kernel_holds.ensure(True, apt, check_mode=False)
-    kernel_holds.ensure(False, apt, check_mode=False)
+    kernel_holds.ensure(True, apt)
+    kernel_holds.ensure(False, apt)
     assert apt.held == {"linux-image-generic"}
 
 
-def test_check_mode_reports_and_holds_nothing(apt):
-    assert set(kernel_holds.ensure(True, apt, check_mode=True)) == FOLLOWERS
+def test_the_plan_names_each_hold_and_sets_none(apt):
+    max_card = replace(planning.B580, device_id=0x0BD5)
+    work = stack.kernel_holds_work(
+        planning.host(cards=[max_card], installed=Installed.of(packages.require_installed()))
+    )
+    assert {change.text.split()[0] for change in work.changes} == FOLLOWERS
     assert apt.held == set()

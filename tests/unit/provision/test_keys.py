@@ -8,9 +8,13 @@ from pathlib import Path
 
 import pytest
 
-from xpuci.errors import XpuciError
-from xpuci.provision import keys, source_entries, sources
-from xpuci.provision.sources import Source
+from lab import planning
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.provision import keys, sources
+from plugins.module_utils.xpuci.spec import own_sources, source_entries
+from plugins.module_utils.xpuci.spec.apt_source import Source
+from plugins.module_utils.xpuci.spec.installed import Installed
+from plugins.plugin_utils.plan import sources as planned_sources
 
 LONG_AGO = "--faked-system-time=20200101T000000!"
 
@@ -63,8 +67,15 @@ def expired(vendor):
     return source
 
 
-def ensure(source, warn=pytest.fail, check_mode=False):
-    return sources.ensure([source], [], check_mode, warn)
+def ensure(source):
+    work = sources.ensure([source], [])
+    assert work.warnings == []
+    return work.changes
+
+
+def plan(source):
+    installed = Installed(dict.fromkeys(own_sources.TOOLS, "1"))
+    return planned_sources.work(planning.host(installed=installed, own_sources=sources.find()).facts, [source])
 
 
 def trusted():
@@ -90,11 +101,28 @@ def test_a_key_whose_signing_subkey_has_expired_is_refused(vendor):
         ensure(vendor.source(key))
 
 
-@pytest.mark.parametrize("check_mode", [False, True])
-def test_a_key_that_expires_later_is_a_warning_and_no_change(expired, check_mode):
-    warnings = []
-    assert ensure(expired, warnings.append, check_mode) == []
-    [warning] = warnings
+def test_the_plan_names_a_key_that_has_expired_and_has_it_fetched_again(expired):
+    work = plan(expired)
+    assert work.changes == []
+    assert work.is_due
+    assert "expired on 2020-02-11" in work.warnings[0]
+
+
+def test_a_lost_keyring_is_planned_and_fetched_again(vendor):
+    key = vendor.make_key("never")
+    vendor.export(vendor.file, key)
+    ensure(vendor.source(key))
+    sources.keyring("oneapi").unlink()
+    planned = plan(vendor.source(key)).changes
+    assert [change.text for change in planned] == [f"{sources.keyring('oneapi')} is fetched again"]
+    assert ensure(vendor.source(key)) == planned
+    assert trusted() == [keys.Key(key, None)]
+
+
+def test_a_key_that_expires_later_is_a_warning_and_no_change(expired):
+    work = sources.ensure([expired], [])
+    assert work.changes == []
+    [warning] = work.warnings
     assert "expired on 2020-02-11" in warning
     assert "add it to oneapi_key_fingerprints" in warning
 
@@ -114,17 +142,18 @@ def test_the_new_fingerprint_is_the_cure_and_the_next_run_fetches_nothing(vendor
     ensure(mended)
     assert trusted() == [keys.Key(new, None)]
     vendor.file.unlink()
+    assert not plan(mended).is_due
     assert ensure(mended) == []
 
 
 def test_a_missing_gpg_is_not_taken_for_a_file_with_no_key(vendor, tmp_path, monkeypatch):
     vendor.file.write_text("<html>")
     with pytest.raises(XpuciError, match="holds no key"):
-        vendor.source("A" * 40).fetch_keys()
+        ensure(vendor.source("A" * 40))
     with monkeypatch.context() as patch:
         patch.setitem(os.environ, "PATH", str(tmp_path))
         with pytest.raises(XpuciError, match="gpg did not run"):
-            vendor.source("A" * 40).fetch_keys()
+            ensure(vendor.source("A" * 40))
 
 
 def test_a_step_that_fails_takes_back_the_source_and_the_key_that_it_wrote(vendor):

@@ -7,9 +7,8 @@ import subprocess
 import pytest
 
 from lab.kernel_readers import reads
-from xpuci import docker_clients
-from xpuci.cycle import processes
-from xpuci.provision import retirement
+from plugins.module_utils.xpuci import docker_clients, processes
+from plugins.module_utils.xpuci.provision import retirement
 
 
 @pytest.fixture

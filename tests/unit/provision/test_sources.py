@@ -6,9 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.errors import XpuciError
-from xpuci.provision import foreign_sources, source_entries, sources
-from xpuci.provision.sources import Source
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.provision import foreign_sources, sources
+from plugins.module_utils.xpuci.spec import source_entries
+from plugins.module_utils.xpuci.spec.apt_source import Source, rivals
+from plugins.module_utils.xpuci.spec.work import Work
 
 VENDORS = ["/kobuk-team/intel-graphics", "repositories.intel.com/gpu/"]
 PPA = "https://ppa.example/kobuk-team/intel-graphics/ubuntu"
@@ -26,7 +28,7 @@ def folder(tmp_path, monkeypatch):
 
 
 def switch_off():
-    return foreign_sources.switch_off(sources.rivals(foreign_sources.entries(), [], VENDORS), check_mode=False)
+    return foreign_sources.switch_off(rivals(foreign_sources.entries(), [], VENDORS))
 
 
 def as_the_first_release_wrote(name, url, component="main"):
@@ -117,7 +119,7 @@ def test_a_sources_password_is_not_in_its_entry(folder):
 def test_the_admins_source_for_the_same_repository_is_used_in_place_of_ours(folder, url):
     text = f"deb [arch=amd64 signed-by=/etc/apt/keyrings/docker.asc] {url} noble stable\n"
     (folder / "docker.list").write_text(text)
-    assert sources.ensure([DOCKER], [], False, pytest.fail) == []
+    assert sources.ensure([DOCKER], []) == Work()
     assert (folder / "docker.list").read_text() == text
 
 
@@ -125,7 +127,7 @@ def test_the_admins_source_for_the_same_repository_is_used_in_place_of_ours(fold
 def test_our_source_yields_to_one_that_someone_adds_for_the_same_repository(folder, wanted):
     as_the_first_release_wrote("docker", DOCKER.url, "stable")
     (folder / "docker.list").write_text(f"deb {DOCKER.url} noble stable\n")
-    sources.ensure(wanted, [], False, pytest.fail)
+    sources.ensure(wanted, [])
     assert [file.name for file in folder.iterdir()] == ["docker.list"]
 
 
@@ -133,7 +135,7 @@ def test_our_source_yields_to_one_that_someone_adds_for_the_same_repository(fold
 def test_an_entry_that_would_clash_with_ours_and_cannot_stand_in_for_it_is_refused(folder, line):
     (folder / "docker.list").write_text(line)
     with pytest.raises(XpuciError, match=r"docker\.list has an entry .* Add that component"):
-        sources.ensure([DOCKER], [], False, pytest.fail)
+        sources.ensure([DOCKER], [])
 
 
 def test_what_the_first_release_commented_out_comes_back_and_ours_makes_way(folder):
@@ -159,7 +161,7 @@ def test_a_step_that_fails_puts_back_the_source_of_the_route_before():
 
     def step():
         with sources.undone_on_failure():
-            assert sources.ensure([], VENDORS, False, pytest.fail)
+            assert sources.ensure([], VENDORS).changes
             raise XpuciError("No such set.")
 
     with pytest.raises(XpuciError, match="No such set"):

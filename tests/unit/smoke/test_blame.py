@@ -5,28 +5,29 @@ from types import SimpleNamespace
 
 import pytest
 
-from xpuci.cycle import gate, reset
-from xpuci.findings import Report
-from xpuci.hardware.pci import Card
-from xpuci.process import Outcome
-from xpuci.smoke import blame, checks, gpu
-from xpuci.smoke.answer import digest
-from xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci.cycle import gate, reset
+from plugins.module_utils.xpuci.findings import Report
+from plugins.module_utils.xpuci.hardware.pci import Card
+from plugins.module_utils.xpuci.process import Result
+from plugins.module_utils.xpuci.smoke import blame, gpu
+from plugins.module_utils.xpuci.smoke.answer import digest
+from plugins.module_utils.xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci.spec import checks
 
 CARD = Card("0000:1b:00.0", 0xE20B, "xe", render_node="renderD128")
 LISTED = f"@device card={CARD.address}\n@listed\n"
 NOT_THE_CARDS = {
-    "no permission": Outcome(1, "@error call=zeInit code=0x70010000\n", ""),
-    "no compiler": Outcome(1, f"{LISTED}@error call=zeModuleCreate code=0x70020000\n", ""),
-    "no loader": Outcome(127, "", "error while loading shared libraries: libze_loader.so.1"),
-    "no addresses": Outcome(0, "@device card=0000:00:00.0\n@listed\n@done\n", ""),
-    "small BAR": Outcome(0, "@listed\n@done\n", f"WARNING: Small BAR detected for device {CARD.address}"),
+    "no permission": Result(1, "@error call=zeInit code=0x70010000\n", ""),
+    "no compiler": Result(1, f"{LISTED}@error call=zeModuleCreate code=0x70020000\n", ""),
+    "no loader": Result(127, "", "error while loading shared libraries: libze_loader.so.1"),
+    "no addresses": Result(0, "@device card=0000:00:00.0\n@listed\n@done\n", ""),
+    "small BAR": Result(0, "@listed\n@done\n", f"WARNING: Small BAR detected for device {CARD.address}"),
 }
 THE_CARDS = {
-    "lost": Outcome(1, f"{LISTED}@error call=zeCommandListAppendLaunchKernel code=0x70000001\n", ""),
-    "hung": Outcome(None, "", ""),
-    "left out": Outcome(0, "@listed\n@done\n", ""),
-    "a neighbour's BAR": Outcome(0, "@listed\n@done\n", "WARNING: Resizable BAR not detected for device 0000:3b:00.0"),
+    "lost": Result(1, f"{LISTED}@error call=zeCommandListAppendLaunchKernel code=0x70000001\n", ""),
+    "hung": Result(None, "", ""),
+    "left out": Result(0, "@listed\n@done\n", ""),
+    "a neighbour's BAR": Result(0, "@listed\n@done\n", "WARNING: Resizable BAR not detected for device 0000:3b:00.0"),
 }
 
 
@@ -69,7 +70,7 @@ def test_a_card_that_only_sycl_cannot_find_is_spared(tmp_path):
 )
 def test_a_card_must_show_all_its_tiles_in_whatever_shape(tiles, fault):
     lines = [f"@device card=a id={0x0BD5} tiles={count}\n@answer card=a wrong=0 digest={digest(0)}" for count in tiles]
-    transcript = Transcript(Outcome(0, "\n".join([*lines, "@done"]), ""), 0, 60)
+    transcript = Transcript(Result(0, "\n".join([*lines, "@done"]), ""), 0, 60)
     assert gpu._kernel_fault(Card("a", 0x0BD5), transcript) == fault
 
 
@@ -86,4 +87,4 @@ def test_a_library_that_loads_is_no_excuse():
 
 
 def test_a_sycl_runtime_that_crashes_before_it_reaches_the_card_spares_it(tmp_path):
-    assert blame.clears_the_card(failure(Outcome(-7, "", ""), tmp_path, checks.SYCL))
+    assert blame.clears_the_card(failure(Result(-7, "", ""), tmp_path, checks.SYCL))

@@ -7,19 +7,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.cli.main import main
-from xpuci.findings import Check, Report
-from xpuci.process import Outcome
-from xpuci.render import junit, markdown, table
-from xpuci.smoke import answer, cpu
-from xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci.cli.main import main
+from plugins.module_utils.xpuci.findings import Check, Report
+from plugins.module_utils.xpuci.process import Result
+from plugins.module_utils.xpuci.render import junit, markdown, table
+from plugins.module_utils.xpuci.smoke import answer, cpu
+from plugins.module_utils.xpuci.smoke.transcript import Transcript
 
 SEED = 12345
 RIGHT = f"@answer card=a wrong=0 of=65536 digest={answer.digest(SEED)}\n"
 
 
 def said(text, status=0):
-    return Transcript(Outcome(status, text, ""), SEED, 60)
+    return Transcript(Result(status, text, ""), SEED, 60)
 
 
 @pytest.mark.parametrize(

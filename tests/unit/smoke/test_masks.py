@@ -7,14 +7,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.config import HIERARCHY, HostConfig, Seat
-from xpuci.hardware import grant
-from xpuci.hardware.pci import Card
-from xpuci.inventory import runners
-from xpuci.process import Outcome
-from xpuci.smoke import answer, image, numbering, session
-from xpuci.smoke.target import MASK, Target
-from xpuci.smoke.transcript import Transcript
+from lab import planning
+from plugins.module_utils.xpuci.hardware import container_access
+from plugins.module_utils.xpuci.hardware.pci import Card
+from plugins.module_utils.xpuci.hardware.variables import HIERARCHY
+from plugins.module_utils.xpuci.process import Result
+from plugins.module_utils.xpuci.smoke import answer, image, numbering, smoke_run
+from plugins.module_utils.xpuci.smoke.target import MASK, Target
+from plugins.module_utils.xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci.spec.config import HostConfig, Seat
 
 B580, MAX_1550 = 0xE20B, 0x0BD5
 
@@ -30,7 +31,7 @@ class Driver:
         allowed = {int(entry) for entry in mask.split(",")}
         shown = [address for number, address in enumerate(self.numbered) if address and number in allowed]
         listing = "".join(f"@device card={address}\n" for address in reversed(shown))
-        return Transcript(Outcome(0, f"{listing}@done\n", ""), 0, 60)
+        return Transcript(Result(0, f"{listing}@done\n", ""), 0, 60)
 
 
 def test_a_healthy_host_needs_one_question_which_starts_only_the_runners_cards():
@@ -59,12 +60,12 @@ def test_every_tile_and_every_other_gpu_may_hold_a_number():
 
 @pytest.mark.parametrize("mask", ["", "default", "0", "0,1", "0, 1", "0.1,2.0", "3,"])
 def test_a_mask_of_numbers_is_run(mask):
-    assert session.unfit_environment({MASK: mask}) is None
+    assert smoke_run.unfit_environment({MASK: mask}) is None
 
 
 @pytest.mark.parametrize("mask", ["all", "none", ",0", "0,,1", "0,x", " ", "9" * 30])
 def test_a_mask_that_would_abort_the_driver_blames_no_card(mask):
-    assert session.unfit_environment({MASK: mask}).device is None
+    assert smoke_run.unfit_environment({MASK: mask}).device is None
 
 
 @given(st.text("0123456789,. x", max_size=12))
@@ -74,7 +75,7 @@ def test_each_entry_of_a_readable_mask_starts_with_a_number(mask):
 
 
 def test_a_container_gets_the_numbering_with_the_mask(tmp_path):
-    flags = grant.docker_flags("1", {HIERARCHY: "COMPOSITE", "TOKEN": "secret"}, tmp_path)
+    flags = container_access.docker_flags("1", {HIERARCHY: "COMPOSITE", "TOKEN": "secret"}, tmp_path)
     assert [flag for flag in flags if flag.startswith("--env")] == [
         "--env=ZE_AFFINITY_MASK=1",
         "--env=ZE_FLAT_DEVICE_HIERARCHY=COMPOSITE",
@@ -83,7 +84,9 @@ def test_a_container_gets_the_numbering_with_the_mask(tmp_path):
 
 
 def test_without_a_mask_an_image_keeps_its_own_numbering(tmp_path):
-    assert not [flag for flag in grant.docker_flags(None, {HIERARCHY: "FLAT"}, tmp_path) if flag.startswith("--env")]
+    assert not [
+        flag for flag in container_access.docker_flags(None, {HIERARCHY: "FLAT"}, tmp_path) if flag.startswith("--env")
+    ]
 
 
 def test_the_public_configuration_has_the_numbering_and_no_other_variable():
@@ -92,18 +95,19 @@ def test_the_public_configuration_has_the_numbering_and_no_other_variable():
 
 
 def test_the_inventorys_hierarchy_is_spelt_as_the_driver_needs():
-    assert runners._environment({HIERARCHY: " Composite"}) == {HIERARCHY: "COMPOSITE"}
+    [runner] = planning.settings(actions_runner_environment={HIERARCHY: " Composite"}).runners
+    assert runner.environment == {HIERARCHY: "COMPOSITE"}
 
 
 def test_an_image_that_sees_another_runners_card_fails(monkeypatch, tmp_path):
     def run(_image, _flags, _command, seed, _target):
         said = f"@device card=a\n@device card=b\n@answer card=a wrong=0 digest={answer.digest(seed)}\n@done\n"
-        return Transcript(Outcome(0, said, ""), seed, 60)
+        return Transcript(Result(0, said, ""), seed, 60)
 
     monkeypatch.setattr(image, "_run", run)
     target = Target(None, Seat("r", "u", ("a",)), None, {}, ("a",), 2, False, 60)
     tools = SimpleNamespace(build=lambda _: tmp_path / "ze_check")
-    bench = SimpleNamespace(target=target, tools=tools, cards=[Card("a", B580)], environment={MASK: "0,1"})
-    [finding] = image.on_cards("old", bench)
+    card_checks = SimpleNamespace(target=target, tools=tools, cards=[Card("a", B580)], environment={MASK: "0,1"})
+    [finding] = image.on_cards("old", card_checks)
     assert finding.status == "fail"
     assert "shows b, which is not its own" in finding.summary

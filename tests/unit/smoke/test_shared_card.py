@@ -9,14 +9,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from lab.kernel_readers import reads
-from xpuci import process
-from xpuci.findings import Report
-from xpuci.hardware import grant, occupants
-from xpuci.hardware.pci import Card
-from xpuci.smoke import gpu, measure
-from xpuci.smoke.target import Target
-from xpuci.smoke.trouble import TroubleError
-from xpuci.upgrade import verdict
+from plugins.module_utils.xpuci import process
+from plugins.module_utils.xpuci.findings import Report
+from plugins.module_utils.xpuci.hardware import container_access, occupants
+from plugins.module_utils.xpuci.hardware.pci import Card
+from plugins.module_utils.xpuci.smoke import gpu, measure
+from plugins.module_utils.xpuci.smoke.target import Target
+from plugins.module_utils.xpuci.smoke.trouble import TroubleError
+from plugins.module_utils.xpuci.upgrade import verdict
 
 A = Card("0000:1b:00.0", 0xE20B, "xe", render_node="renderD128")
 B = Card("0000:3b:00.0", 0xE20B, "xe", render_node="renderD129")
@@ -36,24 +36,26 @@ class Machine:
         for name in ("fd", "fdinfo"):
             (process_folder / name).mkdir(parents=True, exist_ok=True)
         (link := process_folder / f"fd/{descriptor}").unlink(missing_ok=True)
-        link.symlink_to(grant.DRI / card.render_node)
+        link.symlink_to(container_access.DRI / card.render_node)
         heading = f"pos:\t0\nflags:\t02100002\ndrm-client-id:\t7\ndrm-pdev:\t{card.address}\n"
         (process_folder / f"fdinfo/{descriptor}").write_text(f"{heading}{accounts}\n")
 
-    def bench(self, script):
+    def card_checks(self, script):
         program = self.folder / "ze_check"
         program.write_text(f'#!/bin/bash\necho "${{@:3}}" >>{self.folder}/ran\n{script}\necho @done\n')
         program.chmod(0o755)
         target = Target(None, None, None, {}, (A.address, B.address), 2, False, 60)
-        return gpu.Bench(target, SimpleNamespace(build=lambda _: program), [A, B], {"PATH": process.SYSTEM_PATH})
+        return gpu.CardChecks(target, SimpleNamespace(build=lambda _: program), [A, B], {"PATH": process.SYSTEM_PATH})
 
     def ran(self):
         return (self.folder / "ran").read_text().splitlines()
 
     def measure(self):
-        bench = self.bench(SAMPLE)
-        findings = [gpu.checks.KERNEL.passed("Right."), *bench.speed()]
-        return Report(findings, {"measurements": measure.summarise(bench.samples)})
+        card_checks = self.card_checks(SAMPLE)
+        findings = [gpu.checks.KERNEL.passed("Right."), *card_checks.speed()]
+        report = Report(findings)
+        report.measurements = measure.summarise(card_checks.samples)
+        return report
 
 
 @pytest.fixture
@@ -86,7 +88,7 @@ def test_no_other_line_hides_an_occupant(machine, noise):
 
 @reads("hardware.occupants.largest")
 def test_a_file_that_this_process_has_open_is_found_in_the_real_kernels_accounts(tmp_path, monkeypatch):
-    monkeypatch.setattr(grant, "DRI", tmp_path)
+    monkeypatch.setattr(container_access, "DRI", tmp_path)
     monkeypatch.setattr(occupants, "_mib", lambda accounts, _: 9000 if "mnt_id:" in accounts else 0)
     with Path(tmp_path / A.render_node).open("w"):
         assert occupants.largest(A).pid == os.getpid()
@@ -94,14 +96,14 @@ def test_a_file_that_this_process_has_open_is_found_in_the_real_kernels_accounts
 
 def test_the_memory_test_leaves_an_occupied_card_alone_and_names_the_process(machine):
     machine.open(A, "drm-total-vram0:\t9000 MiB")
-    [warning] = [finding for finding in machine.bench(WHOLE).memory() if finding.status == "warn"]
+    [warning] = [finding for finding in machine.card_checks(WHOLE).memory() if finding.status == "warn"]
     assert machine.ran() == [f"memory {B.address}"]
     assert "process 4242" in warning.summary
 
 
 @pytest.mark.parametrize(("tested", "status"), [(10164, "pass"), (6534, "warn")])
 def test_a_memory_test_that_had_to_leave_blocks_out_is_no_pass(machine, tested, status):
-    findings = machine.bench(WHOLE.replace("10164", str(tested))).memory()
+    findings = machine.card_checks(WHOLE.replace("10164", str(tested))).memory()
     assert {finding.status.value for finding in findings} == {status}
 
 
@@ -114,14 +116,14 @@ def test_an_occupied_cards_speed_is_not_measured(machine):
 def test_a_program_that_starts_during_an_upgrade_does_not_get_it_rejected(machine):
     baseline = machine.measure().to_json()
     machine.open(A, "drm-total-vram0:\t9000 MiB")
-    assert verdict.judge(machine.measure, baseline, 20)["problems"] == []
+    assert verdict.judge(machine.measure, baseline, 20).problems == []
 
 
 def test_a_card_that_another_program_has_filled_is_not_blamed(machine):
     machine.open(A, "drm-total-vram0:\t11600 MiB")
     with pytest.raises(TroubleError, match="process 4242"):
-        machine.bench(NO_ROOM).level_zero("kernel", [A])
+        machine.card_checks(NO_ROOM).level_zero("kernel", [A])
 
 
 def test_a_card_that_refuses_memory_with_no_one_on_it_fails(machine):
-    assert machine.bench(NO_ROOM).level_zero("kernel", [A]).fault(A.address)
+    assert machine.card_checks(NO_ROOM).level_zero("kernel", [A]).fault(A.address)

@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import subprocess
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -11,9 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from xpuci.smoke import build_inputs, program_cache, toolchain
-from xpuci.smoke.toolchain import Recipe, Toolchain
-from xpuci.smoke.trouble import TroubleError
+from lab.waiting import wait_for
+from plugins.module_utils.xpuci.smoke import build_inputs, program_cache, toolchain
+from plugins.module_utils.xpuci.smoke.toolchain import Recipe, Toolchain
+from plugins.module_utils.xpuci.smoke.trouble import TroubleError
 
 
 class Workshop:
@@ -206,3 +208,38 @@ def test_whatever_a_compiler_prints_yields_only_absolute_inputs(tmp_path_factory
     scratch = tmp_path_factory.getbasetemp() / "no-scratch"
     inputs = build_inputs.collect(scratch, f"{printed} /{printed * 300}", "/bin", ["gcc"])
     assert all(name.startswith("/") for name in inputs)
+
+
+def test_a_program_that_was_begun_early_is_compiled_once(shop):
+    shop.put_on_path("gcc", f'echo "$*" >>{shop.folder}/calls; exec {shutil.which("gcc")} "$@"')
+    tools = Toolchain(shop.home, always_compile=True)
+    with tools.building(shop.recipe()):
+        program = tools.build(shop.recipe())
+    assert subprocess.run([program], capture_output=True, text=True, check=True).stdout == "111"
+    assert (shop.folder / "calls").read_text().count("-o sum") == 1
+
+
+def test_a_failure_of_an_early_build_is_raised_only_where_the_program_is_needed(shop):
+    shop.header.write_text("#error broken\n")
+    tools = Toolchain(shop.home)
+    with tools.building(shop.recipe()):
+        pass
+    with tools.building(shop.recipe()), pytest.raises(TroubleError):
+        tools.build(shop.recipe())
+
+
+def test_an_early_build_that_is_not_needed_is_killed_and_leaves_nothing(shop):
+    shop.put_on_path("gcc", f"echo $$ >{shop.folder}/draft; mv {shop.folder}/draft {shop.folder}/pid; exec sleep 5000")
+    with Toolchain(shop.home).building(shop.recipe()):
+        wait_for((shop.folder / "pid").exists, "the compiler to start")
+    with pytest.raises(ProcessLookupError):
+        os.kill(int((shop.folder / "pid").read_text()), 0)
+    assert list(toolchain.SYSTEM_CACHE.glob("*.scratch")) == []
+
+
+def test_an_early_build_that_is_not_needed_stops_waiting_for_anothers(shop):
+    entry = program_cache.Entry(toolchain.SYSTEM_CACHE, "sum", "any")
+    stop = threading.Event()
+    stop.set()
+    with entry.locked(), pytest.raises(TimeoutError), entry.locked(stop):
+        pytest.fail("The lock is taken.")

@@ -7,14 +7,16 @@ import threading
 import pytest
 
 from lab.kernel_readers import reads
-from xpuci import process
-from xpuci.config import HostConfig, Seat
-from xpuci.findings import Report
-from xpuci.hardware.pci import Card
-from xpuci.smoke import checks, session, toolchain, trouble
-from xpuci.smoke.target import MASK, Target
-from xpuci.smoke.transcript import Transcript
-from xpuci.smoke.trouble import TroubleError
+from plugins.module_utils.xpuci import process
+from plugins.module_utils.xpuci.findings import Report
+from plugins.module_utils.xpuci.hardware.pci import Card
+from plugins.module_utils.xpuci.smoke import smoke_run, toolchain, trouble
+from plugins.module_utils.xpuci.smoke.target import MASK, Target
+from plugins.module_utils.xpuci.smoke.transcript import Transcript
+from plugins.module_utils.xpuci.smoke.trouble import TroubleError
+from plugins.module_utils.xpuci.spec import checks
+from plugins.module_utils.xpuci.spec.config import HostConfig, Seat
+from plugins.module_utils.xpuci.spec.levels import Level
 
 CARD = Card("0000:1b:00.0", 0xE20B, "xe", render_node="renderD128")
 PLAIN = {"PATH": process.SYSTEM_PATH}
@@ -119,10 +121,10 @@ def test_a_programs_words_need_no_temporary_folder(monkeypatch):
 
 
 def test_a_run_that_meets_trouble_exits_with_3_and_names_no_card(monkeypatch):
-    monkeypatch.setattr(session.pci, "find_cards", lambda: [CARD])
+    monkeypatch.setattr(smoke_run.pci, "find_cards", lambda: [CARD])
     monkeypatch.setattr(toolchain.Toolchain, "find", lambda **_: toolchain.Toolchain(toolchain.LATEST_COMPILER))
     monkeypatch.setattr(toolchain.Toolchain, "build", lambda *_: toolchain.Path("/bin/true"))
-    report = session.run(target(environment={"BUNDLE": "x" * 140_000}), "quick", versions={"kernel": "6.17"})
+    report = smoke_run.run(target(environment={"BUNDLE": "x" * 140_000}), Level.QUICK, versions={"kernel": "6.17"})
     assert report.exit_status == 3
     assert [finding.id for finding in report.troubles] == ["smoke.run"]
     assert not any(finding.device for finding in report.findings)
@@ -138,7 +140,7 @@ def test_a_skip_without_a_remedy_is_no_trouble():
 
 
 def test_a_runner_that_has_no_card_does_not_pass_the_count():
-    assert [finding.status for finding in session.count_cards(target(cards=()), [CARD])] == ["fail"]
+    assert [finding.status for finding in smoke_run.count_cards(target(cards=()), [CARD])] == ["fail"]
 
 
 def test_an_empty_mask_is_replaced_since_it_would_show_every_card():

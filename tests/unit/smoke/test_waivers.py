@@ -2,8 +2,8 @@
 
 import json
 
-from xpuci.config import HostConfig
-from xpuci.inventory import settings
+from lab import planning
+from plugins.module_utils.xpuci.spec.config import HostConfig
 
 FIELDS_OF_0_1_0 = {
     "profile": None,
@@ -20,7 +20,7 @@ def stored(host):
 
 
 def test_a_waiver_survives_the_hosts_file():
-    waived = settings.waived_checks({"smoke_waived_checks": "Smoke.Peer-Copy, smoke.peer-copy"})
+    waived = planning.settings(smoke_waived_checks="Smoke.Peer-Copy, smoke.peer-copy").smoke.waived_checks
     assert HostConfig.from_json(stored(HostConfig(waived=waived))).waived == ("smoke.peer-copy",)
 
 

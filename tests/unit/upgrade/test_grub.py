@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from xpuci.cycle import layout, service
-from xpuci.errors import XpuciError
-from xpuci.upgrade import boot, grub, trial_files
-from xpuci.upgrade.records import Trial
+from plugins.module_utils.xpuci import paths, systemd
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.spec.stack_records import Trial
+from plugins.module_utils.xpuci.upgrade import boot, grub, trial_files
 
 OLD, NEW = "6.8.0-1-generic", "7.0.0-5-generic"
 SUBMENU = "gnulinux-advanced-f00d"
@@ -79,8 +79,8 @@ def machine(tmp_path, monkeypatch):
     monkeypatch.setattr(grub, "FOLDER", tmp_path)
     monkeypatch.setattr(grub, "COMMAND_LINE", tmp_path / "cmdline")
     monkeypatch.setattr(grub, "run", lambda *command: answers.get("".join(command[1:2]), ""))
-    monkeypatch.setattr(layout, "UNITS", tmp_path)
-    monkeypatch.setattr(service, "systemctl", lambda *_: "")
+    monkeypatch.setattr(paths, "SYSTEMD_UNITS", tmp_path)
+    monkeypatch.setattr(systemd, "systemctl", lambda *_: "")
     monkeypatch.setattr(boot, "KERNEL_SETTINGS", tmp_path)
     for name in ("GRUB_SCRIPT", "GRUB_SETTINGS"):
         monkeypatch.setattr(trial_files, name, tmp_path / name)

@@ -4,16 +4,16 @@ import json
 
 import pytest
 
-from xpuci import packages
-from xpuci.cycle import drain, quarantine
-from xpuci.errors import CannotTellError, XpuciError
-from xpuci.findings import Finding, Report, Status
-from xpuci.packages import Package
-from xpuci.provision import apt_locks
-from xpuci.provision.apt import Apt
-from xpuci.upgrade import footprint, give_back, records, switch, transaction
-from xpuci.upgrade.records import PackageSet, Plan
-from xpuci.upgrade.transaction import Transaction
+from plugins.module_utils.xpuci import apt_locks, packages
+from plugins.module_utils.xpuci.cycle import drain, quarantine
+from plugins.module_utils.xpuci.errors import CannotTellError, XpuciError
+from plugins.module_utils.xpuci.findings import Finding, Report, Status
+from plugins.module_utils.xpuci.packages import Package
+from plugins.module_utils.xpuci.provision.apt import Apt
+from plugins.module_utils.xpuci.spec import stack_records
+from plugins.module_utils.xpuci.spec.stack_records import PackageSet, Plan
+from plugins.module_utils.xpuci.upgrade import footprint, give_back, installation, undo
+from plugins.module_utils.xpuci.upgrade.transaction import Transaction
 
 OLD, NEW, NEWER = (PackageSet(name, {"label": name}, {"driver": name}) for name in "123")
 UPGRADE = {"role": Plan(NEW, OLD)}
@@ -24,7 +24,7 @@ def installs_fail(monkeypatch, error, first=lambda: None):
         first()
         raise error
 
-    monkeypatch.setattr(switch, "install", install)
+    monkeypatch.setattr(installation, "install", install)
 
 
 def check_cannot_run(monkeypatch, when, cause="smoke.run"):
@@ -36,7 +36,7 @@ def check_cannot_run(monkeypatch, when, cause="smoke.run"):
 @pytest.fixture
 def unproven(host, monkeypatch):
     """Driver 2 was installed on a new host that had no check. It has one now."""
-    records.KNOWN_GOOD.unlink()
+    stack_records.KNOWN_GOOD.unlink()
     with monkeypatch.context() as new_host:
         new_host.setattr(Transaction, "_can_judge", False)
         host.outcome = host.change.begin({"role": Plan(NEW)})
@@ -51,16 +51,16 @@ def test_an_install_that_never_began_returns_the_host_to_service(host, monkeypat
         host.change.begin({"role": Plan(NEW, fallback)})
     assert str(error) in str(raised.value)
     assert drain.obstacles() == []
-    assert transaction.unfinished() is None
-    assert records.known_good() == {"role": OLD}
+    assert host.unfinished() == []
+    assert stack_records.known_good() == {"role": OLD}
 
 
 def test_an_install_that_never_began_owes_only_the_reboot_that_was_owed_before(host, monkeypatch):
-    records.owe_reboot(["earlier"])
+    stack_records.owe_reboot(["earlier"])
     installs_fail(monkeypatch, XpuciError("the lock is held"))
     with pytest.raises(XpuciError):
         host.change.begin({"role": Plan(NEW, OLD, reboot=["firmware"])})
-    assert records.reboot_owed() == ["earlier"]
+    assert stack_records.reboot_owed() == ["earlier"]
 
 
 def test_an_install_that_stopped_half_way_and_cannot_be_undone_holds_the_host(host, monkeypatch):
@@ -83,7 +83,7 @@ def test_a_disk_that_is_too_full_for_the_journal_leaves_no_drain(host, monkeypat
     def save(_journal):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(records, "save_journal", save)
+    monkeypatch.setattr(stack_records, "save_journal", save)
     with pytest.raises(OSError, match="No space"):
         host.change.begin(UPGRADE)
     assert drain.current() == []
@@ -111,8 +111,8 @@ def test_a_plan_holds_if_its_packages_have_only_moved_its_own_way(host, planned)
 
 def test_a_set_that_no_check_has_seen_is_not_known_good(unproven):
     assert unproven.outcome.state == "unchecked"
-    assert records.known_good() == {}
-    assert records.in_place() == {"role": NEW}
+    assert stack_records.known_good() == {}
+    assert stack_records.in_place() == {"role": NEW}
     assert drain.current() == []
 
 
@@ -123,14 +123,14 @@ def test_a_rerun_that_cannot_check_either_changes_nothing(unproven, monkeypatch)
 
 def test_the_first_run_that_can_check_proves_the_set(unproven):
     assert unproven.change.begin({"role": None}).state == "proven"
-    assert records.known_good() == {"role": NEW}
+    assert stack_records.known_good() == {"role": NEW}
     assert unproven.change.begin({"role": None}).state == "unchanged"
 
 
 def test_a_set_that_fails_its_first_check_stays_unproven(unproven):
     unproven.is_right = lambda: False
     assert unproven.change.begin({"role": None}).state == "unproven"
-    assert records.known_good() == {}
+    assert stack_records.known_good() == {}
 
 
 def test_nothing_is_rolled_back_to_an_unproven_set(unproven):
@@ -142,28 +142,28 @@ def test_nothing_is_rolled_back_to_an_unproven_set(unproven):
 def test_an_unproven_set_is_not_kept_for_an_undo(unproven):
     unproven.is_right = lambda: unproven.driver == "3"
     assert unproven.change.begin({"role": Plan(NEWER, NEW)}).state == "proven"
-    assert transaction.rollback_plans() == {}
+    assert undo.plans() == {}
 
 
 def test_a_baseline_that_passes_proves_the_set_and_makes_it_the_way_back(unproven):
     unproven.is_right = lambda: unproven.driver == "2"
     assert unproven.change.begin({"role": Plan(NEWER, NEW)}).state == "rolled-back"
-    assert records.known_good() == {"role": NEW}
+    assert stack_records.known_good() == {"role": NEW}
 
 
 def test_a_set_that_was_taken_off_the_host_is_not_proven_later(unproven):
-    records.forget(["role"])
+    stack_records.forget(["role"])
     assert unproven.change.begin({}).state == "unchanged"
 
 
-@pytest.mark.parametrize("staged", [None, Plan(NEWER, NEW)])
-def test_a_set_that_fails_its_first_check_gives_back_what_it_replaced(unproven, monkeypatch, staged):
+@pytest.mark.parametrize("prepared", [None, Plan(NEWER, NEW)])
+def test_a_set_that_fails_its_first_check_gives_back_what_it_replaced(unproven, monkeypatch, prepared):
     def undo(plans, _apt):
         return [f"Undid {plan.target.name}." for plan in plans if plan.fallback is None]
 
     monkeypatch.setattr(give_back, "undo_first_install", undo)
     unproven.is_right = lambda: False
-    assert "Undid 2." in unproven.change.begin({"role": staged}).message
+    assert "Undid 2." in unproven.change.begin({"role": prepared}).message
 
 
 def test_a_change_without_a_check_releases_no_hold(host, monkeypatch):
@@ -192,11 +192,11 @@ def test_a_set_that_could_not_be_checked_is_neither_kept_nor_blamed(host, monkey
     assert "could not be checked" in message
     assert "rejected" not in message
     assert host.driver == "1"
-    assert records.known_good() == {"role": OLD}
+    assert stack_records.known_good() == {"role": OLD}
 
 
 def test_a_check_that_cannot_run_after_the_rollback_holds_no_host(host, monkeypatch):
-    check_cannot_run(monkeypatch, records.JOURNAL.exists)
+    check_cannot_run(monkeypatch, stack_records.JOURNAL.exists)
     assert host.change.begin(UPGRADE).state == "rolled-back"
     assert drain.obstacles() == []
 
@@ -204,14 +204,14 @@ def test_a_check_that_cannot_run_after_the_rollback_holds_no_host(host, monkeypa
 @pytest.mark.parametrize(
     ("file", "read", "fields"),
     [
-        ("KNOWN_GOOD", records.known_good, {"sets": []}),
-        ("PREVIOUS", records.previous, {"sets": {"role": {"name": 1}}}),
-        ("JOURNAL", records.journal, {"phase": "resting", "plans": {}}),
-        ("KERNEL_LEFT", records.kernel_left, {"release": 7}),
-        ("REBOOT_OWED", records.reboot_owed, {"reasons": "one"}),
+        ("KNOWN_GOOD", stack_records.known_good, {"sets": []}),
+        ("PREVIOUS", stack_records.previous, {"sets": {"role": {"name": 1}}}),
+        ("JOURNAL", stack_records.journal, {"phase": "resting", "plans": {}}),
+        ("KERNEL_LEFT", stack_records.kernel_left, {"release": 7}),
+        ("REBOOT_OWED", stack_records.reboot_owed, {"reasons": "one"}),
     ],
 )
 def test_a_record_of_the_wrong_shape_is_named(host, file, read, fields):
-    getattr(records, file).write_text(json.dumps({"schema": 1, **fields}))
+    getattr(stack_records, file).write_text(json.dumps({"schema": 1, **fields}))
     with pytest.raises(CannotTellError, match=f"{file} is damaged"):
         read()

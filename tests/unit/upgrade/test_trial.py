@@ -4,13 +4,15 @@ import json
 
 import pytest
 
-from xpuci import packages
-from xpuci.cycle import drain
-from xpuci.errors import XpuciError
-from xpuci.packages import Package
-from xpuci.upgrade import boot, grub, kernel_marks, records, switch, transaction, trial
-from xpuci.upgrade.records import PackageSet, Plan
-from xpuci.upgrade.request import Request
+from plugins.module_utils.xpuci import packages
+from plugins.module_utils.xpuci.cycle import drain
+from plugins.module_utils.xpuci.errors import XpuciError
+from plugins.module_utils.xpuci.packages import Package
+from plugins.module_utils.xpuci.spec import kernel_packages, stack_records
+from plugins.module_utils.xpuci.spec.request import Request
+from plugins.module_utils.xpuci.spec.stack_records import PackageSet, Plan
+from plugins.module_utils.xpuci.upgrade import boot, grub, installation, kernel_marks, stack_state, undo
+from plugins.plugin_utils.plan import stack
 
 OLD, NEW = "6.8.0-1", "7.0.0-5"
 SET = PackageSet("1", {"label": "1"}, {"driver": "1"})
@@ -51,7 +53,7 @@ class Loader:
 
     def reboot(self):
         self.host.kernel, self.once = self.once or self.next_kernel(), None
-        records.REBOOT_OWED.unlink(missing_ok=True)
+        stack_records.REBOOT_OWED.unlink(missing_ok=True)
 
 
 @pytest.fixture
@@ -68,7 +70,7 @@ def loader(host, monkeypatch):
             loader.newest = NEW
             assert loader.next_kernel() == OLD, "A power cut now would start the unproven kernel."
 
-    monkeypatch.setattr(switch, "install", install)
+    monkeypatch.setattr(installation, "install", install)
     return loader
 
 
@@ -168,7 +170,7 @@ def test_a_rollback_that_fails_on_the_new_kernel_is_tried_on_the_old(host, loade
         if host.kernel == NEW:
             raise XpuciError("dpkg crashed")
 
-    monkeypatch.setattr(switch, "install", install)
+    monkeypatch.setattr(installation, "install", install)
     assert to_the_end(host, loader, outcome).state == "rolled-back"
 
 
@@ -185,11 +187,11 @@ def test_a_kernel_that_was_never_installed_leaves_no_trial_behind(host, loader, 
     def install(_plans, _apt):
         raise XpuciError("No space left on device")
 
-    monkeypatch.setattr(switch, "install", install)
+    monkeypatch.setattr(installation, "install", install)
     with pytest.raises(XpuciError, match="did not begin"):
         host.change.begin({"role": BRINGS_KERNEL})
     assert not loader.has_deadline
-    assert records.reboot_owed() == []
+    assert stack_records.reboot_owed() == []
 
 
 def test_a_reboot_into_the_same_kernel_is_no_trial(host, loader):
@@ -199,9 +201,9 @@ def test_a_reboot_into_the_same_kernel_is_no_trial(host, loader):
 
 def test_an_undo_returns_to_the_old_kernel(host, loader):
     to_the_end(host, loader, host.change.begin({"role": BRINGS_KERNEL}))
-    assert to_the_end(host, loader, host.change.begin(transaction.rollback_plans(), undo=True)).state == "proven"
+    assert to_the_end(host, loader, host.change.begin(undo.plans(), undo=True)).state == "proven"
     assert loader.next_kernel() == OLD
-    assert records.kernel_left() == NEW
+    assert stack_records.kernel_left() == NEW
 
 
 @pytest.mark.parametrize(
@@ -214,35 +216,41 @@ def test_an_undo_returns_to_the_old_kernel(host, loader):
     ],
 )
 def test_a_rejected_kernel_is_tried_again_only_while_it_is_asked_for(host, request_, again):
-    records.save_kernel_left(NEW)
-    assert trial.asked_for_again(request_, INSTALLED) == again
+    stack_records.save_kernel_left(NEW)
+    assert kernel_packages.asked_for_again(request_, stack_state.of_sets(INSTALLED)) == again
 
 
 def test_a_card_gets_the_kernel_that_has_come_since_the_rejected_one(host):
-    records.save_kernel_left(NEW)
+    stack_records.save_kernel_left(NEW)
+    request = Request("", reboot_now="the card needs it")
     installed = INSTALLED | {"linux-image-7.0.0-9": Package("1", False, True)}
-    assert trial.asked_for_again(Request("", reboot_now="the card needs it"), installed) == "7.0.0-9"
+    assert kernel_packages.asked_for_again(request, stack_state.of_sets(installed)) == "7.0.0-9"
 
 
-def test_a_kernel_that_cannot_have_a_trial_is_announced(host):
-    said = trial.warning(Request("", {"linux-image-7.1.0-1": ""}), INSTALLED)
+def test_a_kernel_that_cannot_have_a_trial_is_announced(host, monkeypatch):
+    monkeypatch.setattr(packages, "require_installed", lambda: INSTALLED)
+
+    def warnings(kernel):
+        return stack.packages_work("intel_gpu", host.as_planned(intel_gpu_kernel_packages=[kernel])).warnings
+
+    [said] = warnings("linux-image-7.1.0-1")
     assert "cannot boot a new kernel on trial: it does not boot through GRUB" in said
-    assert trial.warning(Request("", {"linux-generic": "", "linux-firmware": ""}), INSTALLED) is None
+    assert warnings("linux-generic") == []
 
 
 def test_the_newest_of_several_kernels_is_tried():
     names = ["linux-image-6.12.99+deb13-amd64", "linux-image-amd64", "linux-image-6.12.100+deb13-amd64"]
-    assert trial.releases(names) == ["6.12.100+deb13-amd64", "6.12.99+deb13-amd64"]
+    assert kernel_packages.releases(names) == ["6.12.100+deb13-amd64", "6.12.99+deb13-amd64"]
 
 
 def test_a_journal_and_sets_from_before_there_were_trials_open_whole(host):
     kept = {"name": "1", "identity": {}, "packages": {}, "files": {}, "links": {}, "pinned": False, "reboot_after": []}
     plan = {"target": kept, "fallback": kept, "extras": {}, "remove": [], "damaged": [], "reboot": ["a kernel"]}
     journal = {"phase": "judging", "plans": {"role": plan}, "baseline": None, "rejection": None, "kernels": [NEW]}
-    records.JOURNAL.write_text(json.dumps({"schema": 1, **journal, "undo": False}))
-    records.PREVIOUS.write_text(json.dumps({"schema": 1, "sets": {"role": kept}}))
+    stack_records.JOURNAL.write_text(json.dumps({"schema": 1, **journal, "undo": False}))
+    stack_records.PREVIOUS.write_text(json.dumps({"schema": 1, "sets": {"role": kept}}))
     host.kernel = NEW
-    assert transaction.rollback_plans()["role"].kernel is None
+    assert undo.plans()["role"].kernel is None
     assert host.change.advance().state == "proven"
 
 
@@ -251,4 +259,12 @@ def test_an_undo_after_a_reboot_by_hand_returns_to_the_old_kernel(host, loader):
     host.change.begin({"role": BRINGS_KERNEL})
     loader.reboot()
     host.change.begin({"role": Plan(SET, SET)})
-    assert {role: plan.kernel for role, plan in transaction.rollback_plans().items()} == {"role": OLD}
+    assert {role: plan.kernel for role, plan in undo.plans().items()} == {"role": OLD}
+
+
+@pytest.mark.parametrize(("boots", "has_failed"), [(1, False), (2, True)])
+def test_the_plan_is_told_whether_a_trial_has_lapsed(host, loader, boots, has_failed):
+    host.change.begin({"role": BRINGS_KERNEL})
+    for _ in range(boots):
+        loader.reboot()
+    assert stack_state.read(INSTALLED).has_trial_failed is has_failed

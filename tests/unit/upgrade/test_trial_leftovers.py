@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from xpuci import packages
-from xpuci.provision import apt_locks
-from xpuci.provision.apt import Apt
-from xpuci.upgrade import boot, grub, kernel_marks, records, trial_files, trial_leftovers
+from plugins.module_utils.xpuci import apt_locks, packages
+from plugins.module_utils.xpuci.provision.apt import Apt
+from plugins.module_utils.xpuci.spec import stack_records
+from plugins.module_utils.xpuci.upgrade import boot, grub, kernel_marks, trial_files, trial_leftovers
 
 RELEASES = FIRST, SECOND, THIRD = "6.8.0-1", "6.8.0-2", "6.8.0-3"
 
@@ -48,7 +48,7 @@ def keep(host, tmp_path, monkeypatch):
 def test_only_the_running_kernel_and_the_one_for_an_undo_stay_marked(keep):
     keep(FIRST)
     keep(SECOND)
-    records.save_previous({}, SECOND)
+    stack_records.save_previous({}, SECOND)
     keep(THIRD)
     assert manual() == [SECOND, THIRD]
 
@@ -80,7 +80,7 @@ def test_check_mode_gives_nothing_back(keep):
 def test_removal_does_not_hand_the_boot_to_a_kernel_that_failed(keep):
     keep(FIRST)
     trial_files.GRUB_SCRIPT.touch()
-    records.save_kernel_left(THIRD)
+    stack_records.save_kernel_left(THIRD)
     assert f"otherwise start {THIRD}" in trial_leftovers.give_back(check_mode=False).left[0]
     assert trial_files.GRUB_SCRIPT.exists()
     assert manual() == [FIRST]

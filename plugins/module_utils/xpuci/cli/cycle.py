@@ -3,11 +3,11 @@
 import argparse
 import os
 
-from ..config import NAME_VARIABLE
 from ..cycle import hook
 from ..cycle.runner import COMPLETED_HOOK, STARTED_HOOK, Runner
 from ..errors import Exit, UsageError, XpuciError
 from ..render.text import one_line
+from ..spec.config import NAME_VARIABLE
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

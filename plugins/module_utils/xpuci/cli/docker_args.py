@@ -4,12 +4,12 @@ import argparse
 import os
 import shlex
 
-from .. import config
 from ..cycle import state
 from ..errors import CannotTellError, Exit, UsageError, XpuciError
 from ..findings import Check, Report
-from ..hardware import cpu, grant, pci
+from ..hardware import container_access, cpu, pci
 from ..smoke.target import MASK
+from ..spec import config
 from . import output, seats
 
 FLAGS = Check("docker-args.flags", "The flags that give a container a runner's cards. They are in `facts.flags`.")
@@ -31,11 +31,13 @@ def run(arguments: argparse.Namespace) -> int:
     if host and not host.cards:
         # Without it, Docker forbids the memory-policy calls that numactl makes.
         flags = ["--cap-add=SYS_NICE", "--shm-size=8g"]
-    elif grant.DRI.is_dir():
+    elif container_access.DRI.is_dir():
         flags = _card_flags(seat)
     else:
-        raise CannotTellError(f"There is no {grant.DRI}, so no card can be passed on. `xpuci doctor` says why.")
-    flags += grant.cpu_flags(seat.numa_node if seat else None, cpu.numa_nodes())
+        raise CannotTellError(
+            f"There is no {container_access.DRI}, so no card can be passed on. `xpuci doctor` says why."
+        )
+    flags += container_access.cpu_flags(seat.numa_node if seat else None, cpu.numa_nodes())
     output.emit(Report([FLAGS.passed(shlex.join(flags))], {"flags": flags}), arguments, text=shlex.join(flags))
     return Exit.HEALTHY
 
@@ -51,11 +53,11 @@ def _require_cards(host: config.HostConfig, seat: config.Seat) -> None:
 def _card_flags(seat: config.Seat | None) -> list[str]:
     mask = os.environ.get(MASK)
     if seat is None:
-        return grant.docker_flags(mask, os.environ)
+        return container_access.docker_flags(mask, os.environ)
     # A job that has lost its mask must not get its neighbours' cards.
     if os.environ.get(config.NAME_VARIABLE) == seat.name and (mask or seat.cards is None):
-        return grant.docker_flags(mask, os.environ)
+        return container_access.docker_flags(mask, os.environ)
     mask = state.read_record(seat.name).affinity_mask
     if seat.cards is not None and not mask:
         raise CannotTellError(f"{seat.name} has not passed a check, so its mask is not known. See `xpuci status`.")
-    return grant.docker_flags(mask, seat.environment)
+    return container_access.docker_flags(mask, seat.environment)

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from ..cycle import doctor_view
-from ..doctor import session
+from ..doctor import examination
 from ..errors import UsageError
 from . import output, seats
 
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"{arguments.root} is not a folder. Unpack a bundle with `tar -xf`, and name its folder.")
     root = arguments.root.resolve()
     job_cycle = doctor_view.findings(arguments.runner) if root == Path("/") else []
-    report = session.examine(
+    report = examination.examine(
         root, runner=arguments.runner, user=arguments.user, expect_gpus=arguments.expect_gpus, job_cycle=job_cycle
     )
     return output.emit(report, arguments)

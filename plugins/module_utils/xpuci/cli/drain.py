@@ -4,11 +4,11 @@ import argparse
 import getpass
 import os
 
-from .. import config
 from ..cycle import drain
 from ..errors import UsageError
 from ..findings import Check, Report
 from ..render import progress
+from ..spec import config
 from . import output, seats
 
 DRAINED = Check("drain.drained", "The runners have no job, and take none until the drain is lifted.")

@@ -21,6 +21,7 @@ COMMANDS = {
     "resume": "lift a drain",
     "docker-args": "print the flags that give a container a runner's cards",
     "cycle": "the steps of the job cycle; systemd and the runner call these",
+    "order": "carry out one order of a playbook; Ansible calls this",
 }
 
 

@@ -4,8 +4,8 @@ import argparse
 import os
 import pwd
 
-from ..config import NAME_VARIABLE, HostConfig, Seat
 from ..errors import UsageError
+from ..spec.config import NAME_VARIABLE, HostConfig, Seat
 
 
 def add_argument(parser: argparse.ArgumentParser) -> None:

@@ -8,15 +8,13 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from .. import config
-from ..cycle import by_hand, locks, state
+from ..cycle import by_hand, gate, locks, state
 from ..errors import UsageError
 from ..findings import Report
-from ..health import standing
-from ..health.record import Level
 from ..render import progress
-from ..smoke import checks, image, session
 from ..smoke.target import Target
+from ..spec import checks, config
+from ..spec.levels import Level
 from . import output, seats
 
 _SIGN_OFF_SECONDS = 10
@@ -27,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--level",
         type=str.lower,
-        choices=session.LEVELS,
+        choices=[level.value for level in Level],
         default="standard",
         help="quick: Level Zero. standard (default): also SYCL and card-to-card copies. full: also memory and speed",
     )
@@ -43,12 +41,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    images = image.checked_names(arguments.image)
-    if arguments.new_baseline and (arguments.level != "full" or os.geteuid() != 0):
+    images = checks.checked_image_names(arguments.image)
+    is_full = Level(arguments.level) is Level.FULL
+    if arguments.new_baseline and (not is_full or os.geteuid() != 0):
         raise UsageError("Only root's full check saves a baseline. Run `sudo xpuci smoke --level full --new-baseline`.")
     targets = _targets(arguments)
     # Runners share links and memory, so speed is measured for one at a time.
-    at_once = 1 if arguments.level == "full" else len(targets)
+    at_once = 1 if is_full else len(targets)
     with progress.working("Checking") as show, ThreadPoolExecutor(at_once) as pool:
         reports = list(pool.map(lambda target: _check(target, arguments, images, show), targets))
     return output.emit(reports[0] if len(reports) == 1 else _merged(reports), arguments)
@@ -71,7 +70,7 @@ def _targets(arguments: argparse.Namespace) -> list[Target]:
 
 
 def _check(target: Target, arguments: argparse.Namespace, images: list[str], show: Callable[[str], None]) -> Report:
-    level = arguments.level
+    level = Level(arguments.level)
     with contextlib.ExitStack() as stack:
         if seat := target.seat:
             if os.geteuid() == 0:
@@ -80,8 +79,8 @@ def _check(target: Target, arguments: argparse.Namespace, images: list[str], sho
                 free = os.environ.get(config.NAME_VARIABLE) == seat.name or not state.is_busy(seat.name)
             if not free:
                 skipped = checks.BUSY.skipped(f"{seat.name} is running a job, so its hardware was left alone.")
-                return Report([skipped], {"level": level, "cards": list(target.cards)}, inconclusive=True)
-        report = by_hand.check(target, Level(level), images, show, new_baseline=arguments.new_baseline)
+                return Report([skipped], {"level": level.value, "cards": list(target.cards)}, inconclusive=True)
+        report = by_hand.check(target, level, images, show, new_baseline=arguments.new_baseline)
     if report.failures and target.host and target.seat:
         _await_sign_off(target.host, target.seat)
     return report
@@ -91,7 +90,7 @@ def _await_sign_off(host: config.HostConfig, seat: config.Seat) -> None:
     """A job that is queued once the failure is known must wait for another runner, and not be refused by this one."""
     deadline = time.monotonic() + _SIGN_OFF_SECONDS
     while time.monotonic() < deadline and (now := state.read(seat.name)) and now.phase is state.Phase.LISTENING:
-        if all(card.is_fit for card in standing.of(seat.name, host.cards_of(seat), host.waived)):
+        if gate.is_open(host, seat):
             return
         time.sleep(_POLL_SECONDS)
 
@@ -99,9 +98,10 @@ def _await_sign_off(host: config.HostConfig, seat: config.Seat) -> None:
 def _merged(reports: list[Report]) -> Report:
     findings = list(dict.fromkeys(finding for report in reports for finding in report.findings))
     facts = {key: value for report in reports for key, value in report.facts.items()} | {"affinity_mask": None}
-    for key in {"cards", "measurements"} & facts.keys():
-        facts[key] = [entry for report in reports for entry in report.facts.get(key, [])]
-    if "images" in facts:
-        parts = [report.facts.get("images", {}) for report in reports]
-        facts["images"] = {name: [it for part in parts for it in part.get(name, [])] for part in parts for name in part}
-    return Report(findings, facts, inconclusive=any(report.inconclusive for report in reports))
+    merged = Report(findings, facts, inconclusive=any(report.inconclusive for report in reports))
+    merged.facts["cards"] = [card for report in reports for card in report.cards]
+    if measurements := [measurement for report in reports for measurement in report.measurements]:
+        merged.measurements = measurements
+    if names := [name for report in reports for name in report.images]:
+        merged.images = {name: [it for report in reports for it in report.images.get(name, [])] for name in names}
+    return merged

@@ -2,8 +2,8 @@
 
 import argparse
 
-from .. import config
 from ..cycle import status
+from ..spec import config
 from . import output, seats
 
 

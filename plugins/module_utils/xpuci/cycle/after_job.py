@@ -1,8 +1,10 @@
 """What follows a job: it is counted, and all that it left running is ended."""
 
+from .. import processes
 from ..errors import XpuciError
-from . import containers, job_claims, processes, state, unfinished
-from .reporter import Reporter, log
+from ..system_log import log
+from . import containers, job_claims, state, unfinished
+from .reporter import Reporter
 from .runner import Runner
 from .state import Phase
 

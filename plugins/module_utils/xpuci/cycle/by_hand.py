@@ -4,15 +4,16 @@ import contextlib
 import os
 from collections.abc import Callable, Sequence
 
-from .. import config
+from .. import paths
 from ..errors import CannotTellError
 from ..findings import Report
 from ..health import moves, record, requests, standing, verdict
-from ..health.record import Level
 from ..health.verdict import Verdict
-from ..smoke import checks, session
+from ..smoke import smoke_run
 from ..smoke.target import Target
-from . import layout, state
+from ..spec import checks, config
+from ..spec.levels import Level
+from . import state
 
 
 def check(
@@ -26,12 +27,12 @@ def check(
             moves.allow_for(target.host)
             for subject in subjects:
                 requests.take(subject)
-    report = session.run(target, level.value, images, progress)
+    report = smoke_run.run(target, level, images, progress)
     if counts:
         _enter(target, report, level)
     elif target.host or config.load():
         _ask_root(report, level, verdict.failed_subjects(report, subjects))
-    if os.geteuid() == 0 and report.healthy and "measurements" in report.facts:
+    if os.geteuid() == 0 and report.healthy and report.measurements:
         _keep_speed(target, report, new_baseline)
     if target.host and report.healthy:
         # Or a pass at a lower level would read as if the card were back in service.
@@ -52,8 +53,7 @@ def _counts(target: Target) -> bool:
 
 
 def _enter(target: Target, report: Report, level: Level) -> None:
-    assert target.host and target.seat
-    if verdict.of(report) is Verdict.UNCHECKED:
+    if not (target.host and target.seat) or verdict.of(report) is Verdict.UNCHECKED:
         return
     is_back = False
     for subject in _subjects(target):
@@ -66,7 +66,7 @@ def _enter(target: Target, report: Report, level: Level) -> None:
             _ask_root(report, level, verdict.failed_subjects(report, [subject]))
     if is_back or not report.healthy or level is not Level.QUICK:
         # A quick pass that changes nothing stays quick: it neither loads this code nor waits for the disk.
-        from ..fleet import metrics
+        from . import metrics
 
         metrics.checked_by_hand(target.seat.name, report)
     if is_back:
@@ -92,12 +92,12 @@ def _ask_root(report: Report, level: Level, subjects: Sequence[str]) -> None:
 def _keep_speed(target: Target, report: Report, new_baseline: bool) -> None:
     from ..smoke import measure
 
-    runner, measurements = target.seat.name if target.seat else None, report.facts["measurements"]
+    runner, measurements = target.seat.name if target.seat else None, report.measurements
     if new_baseline:
         saved = measure.replace_baseline(runner, measurements)
         report.findings = [finding for finding in report.findings if finding.id != checks.SPEED.id] + [saved]
     # A stack that is still being judged may yet be rolled back.
-    elif not layout.UPGRADE_JOURNAL.exists():
+    elif not paths.UPGRADE_JOURNAL.exists():
         try:
             measure.raise_baseline(runner, measurements)
         except (CannotTellError, OSError) as error:

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from .. import untrusted_files
 from ..ownership import Claim, Ledger
-from . import tree
 from .runner import Runner
 
 # By path.
@@ -78,9 +78,9 @@ def _entries(account: pwd.struct_passwd, caches: Iterable[str], stack: contextli
     home = Path(account.pw_dir)
     for cache in caches:
         try:
-            folder = stack.enter_context(tree.opened(home))
+            folder = stack.enter_context(untrusted_files.opened(home))
             for part in Path(cache).parts:
-                folder = stack.enter_context(tree.opened(part, folder))
+                folder = stack.enter_context(untrusted_files.opened(part, folder))
         except OSError:
             continue
-        yield from (Entry(home / cache / name, folder) for name in tree.names(folder))
+        yield from (Entry(home / cache / name, folder) for name in untrusted_files.names(folder))

@@ -4,12 +4,13 @@ import contextlib
 import time
 from collections.abc import Callable
 
+from .. import apt_locks
 from ..errors import XpuciError
 from ..findings import Report
-from ..provision import apt_locks
-from ..smoke import checks
+from ..spec import checks
+from ..system_log import log
 from . import gate, locks
-from .reporter import Reporter, log
+from .reporter import Reporter
 from .runner import Runner
 
 _APT_WAIT_SECONDS = 600
@@ -42,7 +43,7 @@ class Checkpoint:
         if is_due and not self._record.quarantine:
             with locks.seat(self._runner.name, wait=False) as free:
                 # A level that is owed may take minutes, so the listener leaves for it first.
-                if free and gate.is_open(self._runner):
+                if free and gate.is_open(self._runner.host, self._runner.seat):
                     self._recheck(self._check)
 
     def for_job(self) -> Report | None:

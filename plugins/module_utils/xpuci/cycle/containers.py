@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from .. import process
+from .. import process, processes
 from ..errors import XpuciError
-from . import processes
 
 # The `docker` wrapper on a job's PATH puts this on whatever the job creates.
 LABEL = "xpuci.runner"

@@ -8,11 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from .. import docker_images, docker_storage
-from ..data_folder import places
+from .. import data_places, docker_images, docker_storage, paths, untrusted_files
 from ..docker_api import RefusedError
 from ..errors import CannotTellError, XpuciError
-from . import caches, layout, locks, tree
+from . import caches, locks
 from .runner import Runner
 
 _UNUSED_SECONDS = 7 * 24 * 3600
@@ -36,7 +35,7 @@ def usage(path: Path | int) -> Usage:
 
 
 def require_room_under(runner: Runner, folders: list[Path]) -> None:
-    places.require_mounted()
+    data_places.require_mounted()
     for path in folders:
         if _is_short(runner, path):
             raise XpuciError(
@@ -64,7 +63,7 @@ def make_room(runner: Runner, log: Callable[[str], None]) -> None:
             except (XpuciError, OSError) as error:
                 log(f"Making room failed in part: {error}")
     if any(_is_crowded(runner, path) for path in watched):
-        layout.FUTILE_PRUNE.touch()
+        paths.FUTILE_PRUNE.touch()
 
 
 def _is_short(runner: Runner, path: Path | int) -> bool:
@@ -76,7 +75,7 @@ def _is_crowded(runner: Runner, path: Path | int) -> bool:
 
 
 def _was_futile_lately() -> bool:
-    return layout.FUTILE_PRUNE.exists() and time.time() - layout.FUTILE_PRUNE.stat().st_mtime < _FUTILE_SECONDS
+    return paths.FUTILE_PRUNE.exists() and time.time() - paths.FUTILE_PRUNE.stat().st_mtime < _FUTILE_SECONDS
 
 
 def own_folders(runner: Runner) -> list[Path]:
@@ -127,7 +126,7 @@ def _trim_caches(runner: Runner, log: Callable[[str], None]) -> None:
             is_old = time.time() - last_uses[entry] > _UNUSED_SECONDS
             if _is_short(runner, entry.folder) or (is_old and _is_crowded(runner, entry.folder)):
                 try:
-                    tree.remove(entry.folder, entry.path.name, unmount=False)
+                    untrusted_files.remove(entry.folder, entry.path.name, unmount=False)
                     log(f"Removed {entry.path.name!r} from {entry.path.parent}.")
                 except OSError as error:
                     log(f"Left {entry.path.name!r} in {entry.path.parent}: {error}.")

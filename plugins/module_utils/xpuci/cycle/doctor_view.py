@@ -4,19 +4,20 @@ import contextlib
 from dataclasses import replace
 from pathlib import Path
 
-from .. import config
+from .. import paths
 from ..doctor.checks.system import DISK
 from ..errors import UsageError, XpuciError
 from ..findings import Finding, Status
-from . import disk, layout, readiness, status
+from ..spec import config
+from ..spec.cycle_settings import Settings
+from . import disk, readiness, status
 from .runner import Runner
-from .settings import Settings
 
 
 def findings(name: str | None = None) -> list[Finding]:
     """For one runner, or for all. A host without a job cycle has none."""
     try:
-        if (host := config.load()) is None or not layout.SETTINGS.exists():
+        if (host := config.load()) is None or not paths.CYCLE_SETTINGS.exists():
             return []
         names = [host.seat(name).name] if name else [seat.name for seat in host.seats]
         found = [finding for finding in status.read(names).findings if finding.status is not Status.PASS]

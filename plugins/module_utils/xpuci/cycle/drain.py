@@ -10,12 +10,12 @@ import re
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
-from .. import config, fence, store
+from .. import fence, paths, store
 from ..errors import UsageError, XpuciError
 from ..render.text import one_line
-from . import layout, locks, quarantine, state, unfinished
+from ..spec import config
+from . import locks, quarantine, state, unfinished
 
 SCHEMA = 1
 # No person's name has a slash, so no login can be taken for one of these two.
@@ -46,9 +46,6 @@ class Drain:
     runner: str | None
     since: float
 
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)
-
     def __str__(self) -> str:
         return f"{self.owner}: {self.reason}" if self.reason else self.owner
 
@@ -61,7 +58,7 @@ class _File:
 
 
 def current() -> list[Drain]:
-    stored = store.read(layout.DRAINS, SCHEMA, _File, "Remove it, and drain again.") or _File([])
+    stored = store.read(paths.DRAINS, SCHEMA, _File, "Remove it, and drain again.") or _File([])
     return stored.drains if stored.plays_are_apart else [_told_apart(entry) for entry in stored.drains]
 
 
@@ -84,10 +81,11 @@ def covering(name: str) -> list[Drain]:
     return [entry for entry in current() if entry.runner in (None, name)]
 
 
-def obstacles(runners: Sequence[str] = ()) -> list[str]:
+def obstacles(runners: Sequence[str] = (), drains: Sequence[Drain] | None = None) -> list[str]:
     """The drains and the hold that keep any of these runners (of all, if none is named) offline."""
-    drains = [f"drained by {entry}" for entry in current() if not runners or entry.runner in (None, *runners)]
-    return drains + [hold for hold in [quarantine.host_hold()] if hold]
+    drains = current() if drains is None else drains
+    found = [f"drained by {entry}" for entry in drains if not runners or entry.runner in (None, *runners)]
+    return found + [hold for hold in [quarantine.host_hold()] if hold]
 
 
 def drain(
@@ -105,16 +103,7 @@ def drain(
         raise UsageError(f"The reason has {len(reason)} characters. Keep it to {MAX_REASON_LENGTH}.")
     if not timeout >= 0:
         raise UsageError(f"The timeout is {timeout:g}. Give a number of seconds, 0 or more.")
-
-    def add(drains: list[Drain]) -> list[Drain]:
-        entries = {(entry.owner, entry.runner): entry for entry in drains}
-        targets: Sequence[str | None] = runners or [None]
-        for runner in targets:
-            entry = entries.get((owner, runner)) or Drain(owner, reason, runner, time.time())
-            entries[owner, runner] = replace(entry, reason=reason or entry.reason)
-        return list(entries.values())
-
-    changed = _update(add, dry_run)
+    changed = _update(lambda drains: added(drains, owner, reason, runners), dry_run)
     if not dry_run:
         _wait_for_rest(owner, runners, timeout, progress)
     return changed
@@ -123,22 +112,33 @@ def drain(
 def resume(owner: str, runners: Sequence[str] = (), force: bool = False, *, dry_run: bool = False) -> bool:
     """Lift `owner`'s drains, or everyone's with `force`. Return whether there was one."""
     owner = _clean_owner(owner)
-    if owner == UPGRADE and not force and layout.UPGRADE_JOURNAL.exists():
+    if owner == UPGRADE and not force and paths.UPGRADE_JOURNAL.exists():
         raise XpuciError("An upgrade has not finished, so the stack is unproven. Run its playbook again.")
+    return _update(lambda drains: lifted(drains, owner, runners, force), dry_run)
 
-    def lift(drains: list[Drain]) -> list[Drain]:
-        kept = []
-        for entry in drains:
-            if not force and entry.owner != owner:
-                kept.append(entry)
-            elif runners and entry.runner is None:
-                seats = (config.load() or config.HostConfig()).seats
-                kept += [replace(entry, runner=seat.name) for seat in seats if seat.name not in runners]
-            elif runners and entry.runner not in runners:
-                kept.append(entry)
-        return list({(entry.owner, entry.runner): entry for entry in kept}.values())
 
-    return _update(lift, dry_run)
+def added(drains: list[Drain], owner: str, reason: str, runners: Sequence[str]) -> list[Drain]:
+    """The drains as `drain` would leave them."""
+    entries, reason = {(entry.owner, entry.runner): entry for entry in drains}, one_line(reason)
+    targets: Sequence[str | None] = runners or [None]
+    for runner in targets:
+        entry = entries.get((owner, runner)) or Drain(owner, reason, runner, time.time())
+        entries[owner, runner] = replace(entry, reason=reason or entry.reason)
+    return list(entries.values())
+
+
+def lifted(drains: list[Drain], owner: str, runners: Sequence[str], force: bool) -> list[Drain]:
+    """The drains as `resume` would leave them."""
+    owner, kept = _clean_owner(owner), []
+    for entry in drains:
+        if not force and entry.owner != owner:
+            kept.append(entry)
+        elif runners and entry.runner is None:
+            seats = (config.load() or config.HostConfig()).seats
+            kept += [replace(entry, runner=seat.name) for seat in seats if seat.name not in runners]
+        elif runners and entry.runner not in runners:
+            kept.append(entry)
+    return list({(entry.owner, entry.runner): entry for entry in kept}.values())
 
 
 def hand_on(leaving: Sequence[str], successors: Sequence[str]) -> None:
@@ -162,9 +162,9 @@ def _update(change: Callable[[list[Drain]], list[Drain]], dry_run: bool) -> bool
     with locks.drains():
         after = change(before := current())
         if after and after != before:
-            store.save(layout.DRAINS, SCHEMA, asdict(_File(after, plays_are_apart=True)))
+            store.save(paths.DRAINS, SCHEMA, asdict(_File(after, plays_are_apart=True)))
         elif not after:
-            layout.DRAINS.unlink(missing_ok=True)
+            paths.DRAINS.unlink(missing_ok=True)
     return after != before
 
 
@@ -204,7 +204,7 @@ def _activity(name: str) -> str:
     if now and now.phase is state.Phase.BUSY:
         return f"is running the job {now.job!r}"
     if leftovers := unfinished.reason(name):
-        retry = "" if now else f" `systemctl start {layout.unit(name)}` cleans up again."
+        retry = "" if now else f" `systemctl start {paths.runner_unit(name)}` cleans up again."
         return f"has leftovers of its last job: {leftovers}{retry}".removesuffix(".")
     return f"is {now.phase.value}" if now and now.phase not in state.AT_REST else ""
 

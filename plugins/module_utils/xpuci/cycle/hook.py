@@ -9,14 +9,14 @@ import socket
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import process
+from .. import paths, process
 from ..errors import XpuciError
 from ..findings import Report
+from ..health.verdict import Verdict
 from ..render import table
 from ..render.text import one_line
 from ..smoke.target import MASK
-from . import layout
-from .policy import Policy
+from ..spec.policy import Policy
 from .runner import Runner
 
 # The supervisor may first have to wait for an admin's full smoke run or for a prune.
@@ -28,18 +28,18 @@ REHEARSAL = "XPUCI_HOOK_REHEARSAL"
 REHEARSED = "The hook reaches xpuci."
 
 
-class Door:
+class HookSocket:
     """The supervisor's end. It answers once, before any of the job's own code has run, and then closes."""
 
     def __init__(self, name: str, uid: int) -> None:
-        self._path = layout.socket(name)
+        self._path = paths.hook_socket(name)
         self._socket = socket.socket(socket.AF_UNIX)
         self._socket.bind(str(self._path))
         self._path.chmod(0o600)
         os.chown(self._path, uid, -1)
         self._socket.listen(1)
 
-    def __enter__(self) -> Door:
+    def __enter__(self) -> HookSocket:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -70,11 +70,10 @@ def admit(runner: Runner) -> None:
         raise XpuciError(f"This runner's admission policy refuses the job: {refusal}.")
     if report is None:
         raise XpuciError("The runner could not check its hardware. Run the job again.")
-    facts = report.facts
-    print(f"Runner {runner.name}, cards: {', '.join(facts['cards']) or 'none'}")
-    print("Versions: " + ", ".join(f"{part} {version}" for part, version in facts["versions"].items()))
+    print(f"Runner {runner.name}, cards: {', '.join(report.cards) or 'none'}")
+    print("Versions: " + ", ".join(f"{part} {version}" for part, version in report.versions.items()))
     print(table.render(report, width=160), flush=True)
-    if facts.get("verdict") == "unchecked":
+    if report.facts.get("verdict") == Verdict.UNCHECKED:
         raise XpuciError(
             "The runner could not check its hardware, so no step ran. No card is known to be at fault. "
             "The runner is now offline: run the job again."
@@ -85,9 +84,9 @@ def admit(runner: Runner) -> None:
         )
     # The driver's numbering may have shifted since the listener started.
     # Only then: this also reaches a `container:` job, whose CDI device numbers the cards from 0.
-    if facts["affinity_mask"] not in (None, os.environ.get(MASK)):
+    if report.affinity_mask not in (None, os.environ.get(MASK)):
         with Path(os.environ["GITHUB_ENV"]).open("a") as exported:
-            exported.write(f"{MASK}={facts['affinity_mask']}\n")
+            exported.write(f"{MASK}={report.affinity_mask}\n")
 
 
 def run_admin_hooks(runner: Runner, variable: str) -> None:
@@ -112,7 +111,7 @@ def _ask(name: str, refusal: str | None) -> Report | None:
     try:
         with socket.socket(socket.AF_UNIX) as connection:
             connection.settimeout(_PATIENCE_SECONDS)
-            connection.connect(str(layout.socket(name)))
+            connection.connect(str(paths.hook_socket(name)))
             connection.sendall(f"{one_line(refusal or '')[:1000]}\n".encode())
             document = json.load(connection.makefile("rb"))
     except (OSError, ValueError):

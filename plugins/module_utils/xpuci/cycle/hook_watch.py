@@ -15,13 +15,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import process
+from .. import paths, process, processes, untrusted_files
 from ..errors import XpuciError
-from . import hook, layout, processes, tree
+from ..system_log import log
+from . import hook
 from .listener import Listener
-from .reporter import log
+from .listener_log import TIME
 from .runner import Runner
-from .transcript import TIME
 
 NOT_ADMITTED = (
     "A job was not admitted, and its job-started hook did not stop it. "
@@ -36,9 +36,9 @@ _LOG_LINE = re.compile(rf"\[{TIME} INFO (\w+)\] (.*)")
 
 def rehearse(runner: Runner) -> str:
     """Start the hook as the worker would, and raise unless it reaches the tool. Return the script's stamp."""
-    before = stamp(layout.STARTED_HOOK)
+    before = stamp(paths.JOB_STARTED_HOOK)
     outcome = process.run(
-        ["bash", "-e", layout.STARTED_HOOK],
+        ["bash", "-e", paths.JOB_STARTED_HOOK],
         timeout=_REHEARSAL_SECONDS,
         env=runner.environment(None) | {hook.REHEARSAL: "1"},
         user=runner.seat.user,
@@ -46,7 +46,7 @@ def rehearse(runner: Runner) -> str:
     if not (outcome.ok and hook.REHEARSED in outcome.stdout):
         found = outcome.tail(2) or ("it timed out" if outcome.timed_out else "it ends without asking xpuci")
         raise XpuciError(
-            f"The hook {layout.STARTED_HOOK} could not keep a job out: {found}. Rerun site.yml to repair it."
+            f"The hook {paths.JOB_STARTED_HOOK} could not keep a job out: {found}. Rerun site.yml to repair it."
         )
     return before
 
@@ -113,7 +113,7 @@ class HookWatch:
                 self._follow(worker)
 
     def _rehearse_if_changed(self) -> None:
-        if not self.trouble and stamp(layout.STARTED_HOOK) != self._stamp:
+        if not self.trouble and stamp(paths.JOB_STARTED_HOOK) != self._stamp:
             try:
                 self._stamp = rehearse(self._runner)
             except (XpuciError, OSError) as error:
@@ -140,7 +140,7 @@ class HookWatch:
     def _log_of(self, worker: int) -> Iterator[bytes]:
         if (path := processes.open_file(worker, "_diag/Worker_*.log")) is None:
             return
-        with contextlib.suppress(OSError), tree.opened(path, flags=tree.FILE) as file:
+        with contextlib.suppress(OSError), untrusted_files.opened(path, flags=untrusted_files.FILE) as file:
             while not self._over.is_set():
                 if data := os.read(file, 1 << 16):
                     yield data

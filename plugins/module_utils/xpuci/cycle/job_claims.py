@@ -7,10 +7,9 @@ import stat
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from .. import docker_images, store
+from .. import docker_images, paths, store, untrusted_files
 from ..docker_images import Arrival, Stock
-from ..runner import layout as runner_layout
-from . import caches, tree
+from . import caches
 from .runner import Runner
 
 SCHEMA = 1
@@ -30,8 +29,8 @@ class _Before:
 def begin(runner: Runner) -> None:
     """Call this before the job's first step."""
     _path(runner).unlink(missing_ok=True)
-    with tree.opened(runner.folder) as folder:
-        tree.remove(folder, NOTES)
+    with untrusted_files.opened(runner.folder) as folder:
+        untrusted_files.remove(folder, NOTES)
     images = docker_images.stock() if runner.host.docker else None
     if images:
         docker_images.forget_gone(images)
@@ -60,7 +59,11 @@ def parse(notes: bytes) -> list[Arrival]:
 
 
 def _notes(folder: Path) -> bytes:
-    with contextlib.suppress(OSError), tree.opened(folder) as home, tree.opened(NOTES, home, tree.FILE) as file:
+    with (
+        contextlib.suppress(OSError),
+        untrusted_files.opened(folder) as home,
+        untrusted_files.opened(NOTES, home, untrusted_files.FILE) as file,
+    ):
         if stat.S_ISREG(os.fstat(file).st_mode):
             return os.read(file, MAX_NOTES_BYTES)
     return b""
@@ -71,4 +74,4 @@ def _read(runner: Runner) -> _Before | None:
 
 
 def _path(runner: Runner) -> Path:
-    return runner_layout.upkeep(runner.name) / "before-job.json"
+    return paths.runner_upkeep(runner.name) / "before-job.json"

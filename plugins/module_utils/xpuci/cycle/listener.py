@@ -7,13 +7,14 @@ import signal
 import subprocess
 import time
 from collections.abc import Iterator
-from pathlib import Path
+from typing import IO, cast
 
+from .. import paths, processes
 from ..errors import XpuciError
 from ..render.text import one_line
-from . import layout, offers, processes, tree
+from . import offers
+from .listener_log import RAISE_VERSION, ListenerLog, Update
 from .runner import Runner
-from .transcript import RAISE_VERSION, Transcript, Update
 
 # --once prints a deprecation warning, but the runner's source says that it stays.
 _COMMAND = ("bin/Runner.Listener", "run", "--once", "--startuptype", "service")
@@ -24,13 +25,12 @@ _ASK_FOR_RETIRED_EXIT = {"ACTIONS_RUNNER_RETURN_VERSION_DEPRECATED_EXIT_CODE": "
 _STOP_SECONDS = 45
 _CONNECT_SECONDS = 20
 _NO_ANSWER = "GitHub does not answer. Check the network and the proxy."
-_LOG_TAIL_BYTES = 1 << 18
 
 
 class Listener:
     def __init__(self, runner: Runner, mask: str | None) -> None:
         self.mask, account = mask, runner.account
-        self._timings = layout.timings(runner.name)
+        self._timings = paths.listener_timings(runner.name)
         self._timings.mkdir()
         os.chown(self._timings, account.pw_uid, account.pw_gid)
         try:
@@ -49,13 +49,12 @@ class Listener:
             )
         except OSError as error:
             raise XpuciError(f"The listener cannot be started: {error}. Rerun site.yml to repair it.") from error
-        assert self._process.stdout is not None
-        self._output: int | None = self._process.stdout.fileno()
+        self._output: int | None = cast("IO[bytes]", self._process.stdout).fileno()
         os.set_blocking(self._output, False)
         self._exited = os.pidfd_open(self._process.pid)
         self._partial = b""
         self._started = time.monotonic()
-        self.said = Transcript()
+        self.said = ListenerLog()
         # At the last attempt to send it away.
         self.was_fetching = False
         self.download_was_stopped = False
@@ -120,31 +119,25 @@ class Listener:
     @contextlib.contextmanager
     def _paused(self) -> Iterator[bool]:
         """Yield whether the listener is frozen. While it is, it cannot stop being idle."""
-        self._process.send_signal(signal.SIGSTOP)
-        try:
-            deadline = time.monotonic() + 5
-            while not (frozen := self._is_frozen()) and self.exit_code is None and time.monotonic() < deadline:
-                time.sleep(0.002)
+        # Once it has been waited for, its id may be another process's.
+        running = [self._process.pid] if self.exit_code is None else []
+        with processes.frozen(running) as is_frozen:
             self._read()
-            yield frozen
-        finally:
-            self._process.send_signal(signal.SIGCONT)
+            yield is_frozen and bool(running)
 
     def _await_exit(self) -> None:
         deadline = time.monotonic() + _STOP_SECONDS
         while self.exit_code is None and time.monotonic() < deadline:
             self.follow(1)
 
-    def _is_frozen(self) -> bool:
-        return processes.status(self._process.pid, "State").startswith("T")
-
     def _is_fetching(self) -> bool:
-        log = processes.open_file(self._process.pid, "_diag/Runner_*.log")
-        return self.said.listened and offers.is_fetching(self._read_timings(), _tail(log) if log else None, time.time())
+        if not self.said.listened:
+            return False
+        return offers.is_fetching(self._read_timings(), offers.log_of(self._process.pid), time.time())
 
     def _read_timings(self) -> str | None:
         # It notes its own start there, so an empty file is one that it cannot write.
-        return _tail(self._timings / "Runner.perf") or None
+        return offers.tail(self._timings / "Runner.perf") or None
 
     def _read(self) -> None:
         while self._output is not None:
@@ -160,11 +153,3 @@ class Listener:
                 if text := one_line(line.decode(errors="replace")):
                     print(text, flush=True)
                     self.said.add(text)
-
-
-def _tail(path: Path) -> str | None:
-    with contextlib.suppress(OSError), tree.opened(path, flags=tree.FILE) as file:
-        return os.pread(file, _LOG_TAIL_BYTES, max(os.fstat(file).st_size - _LOG_TAIL_BYTES, 0)).decode(
-            errors="replace"
-        )
-    return None

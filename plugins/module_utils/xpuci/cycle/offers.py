@@ -1,9 +1,13 @@
 """Whether a job is on its way to a listener. It prints nothing until it has fetched one, but its files tell."""
 
+import contextlib
+import os
 import re
 import time
+from pathlib import Path
 
-from .transcript import TIME
+from .. import processes, untrusted_files
+from .listener_log import TIME
 
 # Fetching a job is tried five times, each for up to 100 s and up to 15 s apart.
 _LONGEST_FETCH_SECONDS = 600
@@ -20,6 +24,7 @@ _FETCH_STARTED = re.compile(rf"^\[({TIME}) INFO ConfigurationStore\] HasCredenti
 _SESSION_NEWS = re.compile(r"Listening for Jobs|Runner connect error|session for this runner already exists")
 _RECEIVED = re.compile(rf"^\[({TIME}) INFO JobDispatcher\] Job request .* job (\S+) received", re.MULTILINE)
 _LOGGED = re.compile(rf"^\[({TIME}) ", re.MULTILINE)
+_TAIL_BYTES = 1 << 18
 
 
 def was_offered_a_job(timings: str) -> bool:
@@ -59,3 +64,16 @@ def _comparable(moment: str) -> str:
 
 def _moment(seconds: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(seconds))
+
+
+def log_of(listener: int) -> str | None:
+    """The end of the log that this process writes, if that can be read."""
+    path = processes.open_file(listener, "_diag/Runner_*.log")
+    return tail(path) if path else None
+
+
+def tail(path: Path) -> str | None:
+    with contextlib.suppress(OSError), untrusted_files.opened(path, flags=untrusted_files.FILE) as file:
+        start = max(os.fstat(file).st_size - _TAIL_BYTES, 0)
+        return os.pread(file, _TAIL_BYTES, start).decode(errors="replace")
+    return None

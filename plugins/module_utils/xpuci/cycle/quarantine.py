@@ -5,9 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from .. import store
+from .. import paths, store
 from ..render.text import one_line
-from . import layout
 
 SCHEMA = 1
 FIRST_DELAY_SECONDS = 5
@@ -17,27 +16,28 @@ FIRST_DELAY_SECONDS = 5
 class _Hold:
     reason: str = ""
     since: float | None = None
+    # A report as JSON, which is only kept here.
     baseline: dict[str, Any] | None = None
 
 
-def back_off(setbacks: int, longest: int) -> int:
-    """Seconds to wait after this many setbacks in a row."""
-    return min(FIRST_DELAY_SECONDS << min(max(setbacks - 1, 0), 20), longest)
+def back_off(failures_in_a_row: int, longest: int) -> int:
+    """Seconds to wait after this many failed starts in a row."""
+    return min(FIRST_DELAY_SECONDS << min(max(failures_in_a_row - 1, 0), 20), longest)
 
 
-def hold_host(reason: str, baseline: Mapping[str, Any] | None) -> None:
+def hold_host(reason: str, baseline: Mapping[str, object] | None) -> None:
     """`baseline` is the report that the host has to match before it is released."""
-    store.save(layout.HOLD, SCHEMA, {"reason": one_line(reason), "since": time.time(), "baseline": baseline})
+    store.save(paths.HOST_HOLD, SCHEMA, {"reason": one_line(reason), "since": time.time(), "baseline": baseline})
 
 
-def held_baseline() -> dict[str, Any] | None:
+def held_baseline() -> dict[str, object] | None:
     hold = _read_hold()
     return hold.baseline if hold else None
 
 
 def release_host() -> bool:
     try:
-        layout.HOLD.unlink()
+        paths.HOST_HOLD.unlink()
     except FileNotFoundError:
         return False
     return True
@@ -50,4 +50,4 @@ def host_hold() -> str | None:
 
 def _read_hold() -> _Hold | None:
     remedy = "It holds the host after a failed rollback. Once `xpuci smoke` passes, lift it: `xpuci resume --force`."
-    return store.read(layout.HOLD, SCHEMA, _Hold, remedy)
+    return store.read(paths.HOST_HOLD, SCHEMA, _Hold, remedy)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from .. import docker_api, docker_storage, paths, process
 from ..errors import XpuciError
-from . import disk, hook_watch, layout
+from . import disk, hook_watch
 from .runner import COMPLETED_HOOK, STARTED_HOOK, Runner
 
 _GLANCE_SECONDS = 1
@@ -24,7 +24,7 @@ _DOCKER_JOB_WAIT_SECONDS = 120
 _LEAST_FREE_MIB = 16
 # The worker runs steps with the first two, and unpacks every action with the third.
 _PROGRAMS = ("bash", "sh", "tar")
-_WRAPPER = layout.SCRIPTS / "bin/docker"
+_WRAPPER = paths.JOB_SCRIPTS / "bin/docker"
 # One of these changes when Docker stops or starts, or when a user loses the right to reach it.
 _DOCKER_SIGNS = (Path(docker_api.SOCKET), Path("/run/docker.pid"), Path("/etc/group"), _WRAPPER)
 # Prints why the caller could not run the file $1, without running it. A script named *.sh is handed to bash.
@@ -138,7 +138,9 @@ class Readiness:
     def _read_signs(self) -> list[object]:
         """A few system calls, whose results change with nearly all that a look would find."""
         runner = self._runner
-        files = [*map(Path, _hook_files(runner)), paths.TOOL, *(_DOCKER_SIGNS if runner.host.docker else ())]
+        files = [*map(Path, _hook_files(runner)), paths.TOOL]
+        if runner.host.docker:
+            files += _DOCKER_SIGNS
         signs: list[object] = [hook_watch.stamp(file) for file in files]
         with contextlib.suppress(OSError):
             folders = [*self._own_folders(), *self._docker_folders]
@@ -169,7 +171,7 @@ def _temporary_folder(runner: Runner) -> Path:
     return Path(chosen if chosen and Path(chosen).is_dir() else "/tmp")
 
 
-def _as_job(runner: Runner, *argv: str) -> process.Outcome:
+def _as_job(runner: Runner, *argv: str) -> process.Result:
     return process.run(
         argv, timeout=_ANSWER_SECONDS, env=runner.environment(None), user=runner.seat.user, cwd=Path("/")
     )
@@ -192,14 +194,20 @@ def _require_shell(runner: Runner) -> None:
 
 def _hook_files(runner: Runner) -> list[str]:
     completed = runner.hooks(COMPLETED_HOOK)
-    return [*runner.hooks(STARTED_HOOK), *completed, *([str(layout.SCRIPTS / "job-completed.sh")] if completed else [])]
+    files = [*runner.hooks(STARTED_HOOK), *completed]
+    if completed:
+        files.append(str(paths.JOB_SCRIPTS / "job-completed.sh"))
+    return files
 
 
 def _require_hooks(runner: Runner) -> None:
-    for file in [*_hook_files(runner), *([str(_WRAPPER)] if runner.host.docker else [])]:
+    files = _hook_files(runner)
+    if runner.host.docker:
+        files.append(str(_WRAPPER))
+    for file in files:
         outcome = _as_job(runner, "bash", "--noprofile", "--norc", "-pc", _WHY_NOT_RUNNABLE, "bash", file)
         if cause := outcome.stdout.strip() if outcome.ok else _last_words(outcome):
-            if Path(file).is_relative_to(layout.SCRIPTS):
+            if Path(file).is_relative_to(paths.JOB_SCRIPTS):
                 remedy = "Rerun site.yml to repair it."
             else:
                 remedy = "Mend the hook, or correct its path in the inventory and rerun site.yml."
@@ -230,7 +238,7 @@ def _docker_is_asleep() -> bool:
     return states.stdout.split() in (["inactive", "active"], ["deactivating", "active"])
 
 
-def _last_words(outcome: process.Outcome) -> str:
+def _last_words(outcome: process.Result) -> str:
     if outcome.timed_out:
         return f"no answer in {_ANSWER_SECONDS} s"
     return outcome.tail(1)[:300].rstrip(".?") or f"it ended with status {outcome.returncode}"

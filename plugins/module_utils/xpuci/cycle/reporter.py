@@ -1,14 +1,13 @@
 """Tells everyone what a supervisor is doing: drains and `xpuci status`, Prometheus, systemd and the journal."""
 
-import os
-import socket
 import time
 
 from ..errors import CannotTellError
 from ..findings import Report
-from ..fleet import metrics
 from ..render.text import one_line
-from . import state
+from ..system_log import log
+from ..systemd import notify
+from . import metrics, state
 from .state import Phase
 
 # These last a moment, and would only make the metrics flicker.
@@ -24,7 +23,7 @@ class Reporter:
         try:
             self.record = state.read_record(name)
         except CannotTellError as error:
-            self.record, self.record_trouble = state.Record(), str(error)
+            self.record, self.record_trouble = state.RunnerRecord(), str(error)
         self.stamp = state.configuration_stamp(name)
         self.now = state.State(Phase.STOPPED, time.time(), self.stamp)
         self._report: Report | None = None
@@ -67,7 +66,7 @@ class Reporter:
         checked_at = self.record.last_check.at if self.record.last_check else None
         sample = metrics.RunnerSample(
             self.name,
-            self.now.phase.value,
+            self.now.phase,
             self.now.reason,
             self.cards,
             self._report,
@@ -77,13 +76,3 @@ class Reporter:
             lost_contacts=None if self.record_trouble else self.record.lost_contacts,
         )
         metrics.publish(sample)
-
-
-def log(message: str) -> None:
-    print(f"xpuci: {message}", flush=True)
-
-
-def notify(message: str) -> None:
-    if address := os.environ.get("NOTIFY_SOCKET"):
-        with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
-            channel.sendto(message.encode(), address.replace("@", "\0", 1) if address[0] == "@" else address)

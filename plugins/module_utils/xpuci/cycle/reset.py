@@ -4,10 +4,9 @@ import os
 import time
 from pathlib import Path
 
-from .. import process, store
+from .. import paths, process, processes, store
 from ..errors import CannotTellError, XpuciError
 from ..hardware import kernel, pci
-from . import layout, processes
 
 _WRITE_SECONDS = 60
 _MAX_DUMP_BYTES = 256 << 20
@@ -84,8 +83,8 @@ def _keep_dump(card: pci.Card, device: Path) -> None:
         if not dump.startswith(_NO_DUMP):
             name = f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{card.address}.dump"
             # It holds pieces of a job's GPU memory.
-            store.write_atomically(layout.CRASH_DUMPS / name, dump, 0o600)
-    for old in sorted(layout.CRASH_DUMPS.glob("*.dump"))[:-_DUMPS_KEPT]:
+            store.write_atomically(paths.CRASH_DUMPS / name, dump, 0o600)
+    for old in sorted(paths.CRASH_DUMPS.glob("*.dump"))[:-_DUMPS_KEPT]:
         old.unlink()
 
 

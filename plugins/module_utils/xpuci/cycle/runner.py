@@ -7,11 +7,10 @@ import pwd
 from dataclasses import dataclass
 from pathlib import Path
 
-from .. import config, paths, process
+from .. import paths, process
 from ..errors import XpuciError
-from ..runner import layout as runner_layout
 from ..smoke.target import MASK, login_environment
-from . import layout, settings
+from ..spec import config, cycle_settings
 
 STARTED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_STARTED"
 COMPLETED_HOOK = "ACTIONS_RUNNER_HOOK_JOB_COMPLETED"
@@ -24,14 +23,14 @@ _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
 class Runner:
     host: config.HostConfig
     seat: config.Seat
-    settings: settings.Settings
+    settings: cycle_settings.Settings
     account: pwd.struct_passwd
 
     @classmethod
     def load(cls, name: str) -> Runner:
-        host, options = config.load(), settings.load()
+        host, options = config.load(), cycle_settings.load()
         if host is None or options is None:
-            missing = paths.HOST_CONFIG if host is None else layout.SETTINGS
+            missing = paths.HOST_CONFIG if host is None else paths.CYCLE_SETTINGS
             raise XpuciError(f"{missing} does not exist. Run site.yml to set this host up.")
         seat = host.seat(name)
         try:
@@ -49,7 +48,7 @@ class Runner:
 
     @property
     def folder(self) -> Path:
-        return runner_layout.folder(self.name)
+        return paths.runner_folder(self.name)
 
     def hooks(self, variable: str) -> list[str]:
         """The admin's hooks. One that is set the stock way, in the runner's environment, is chained too."""
@@ -59,17 +58,17 @@ class Runner:
 
     def environment(self, mask: str | None) -> dict[str, str]:
         own = self.seat.environment | ({MASK: mask} if mask else {})
-        wrappers = [str(layout.SCRIPTS / "bin")] if self.host.docker else []
+        wrappers = [str(paths.JOB_SCRIPTS / "bin")] if self.host.docker else []
         variables = {
             **login_environment(self.seat.user),
             **own,
             **{f"{_CHAINED}{hook}": own[hook] for hook in (STARTED_HOOK, COMPLETED_HOOK) if hook in own},
             "PATH": ":".join([*wrappers, *self.settings.path, own.get("PATH") or process.SYSTEM_PATH]),
             config.NAME_VARIABLE: self.name,
-            STARTED_HOOK: str(layout.STARTED_HOOK),
+            STARTED_HOOK: str(paths.JOB_STARTED_HOOK),
         }
         if self.hooks(COMPLETED_HOOK):
-            variables[COMPLETED_HOOK] = str(layout.SCRIPTS / "job-completed.sh")
+            variables[COMPLETED_HOOK] = str(paths.JOB_SCRIPTS / "job-completed.sh")
         # Some programs read only one spelling.
         for proxy in _PROXIES:
             if value := variables.get(proxy) or variables.get(proxy.upper()):

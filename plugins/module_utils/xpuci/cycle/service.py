@@ -1,68 +1,41 @@
-"""The runners' units as a playbook handles them: quiet before a change, and listening at the end."""
+"""The runners' units as a playbook handles them: started, listening and retired."""
 
-import contextlib
+import os
 import time
-from collections.abc import Callable, Sequence
-from typing import TypeVar
+from collections.abc import Collection, Sequence
+from pathlib import Path
 
-from .. import fence, process
+from .. import paths, process, systemd
 from ..errors import CannotTellError, XpuciError
 from ..findings import Report
-from ..fleet import metrics
-from . import cdi, drain, layout, processes, state, status, unfinished
+from . import cdi, drain, metrics, state, status, unfinished
 from .state import Phase
 
 _START_SECONDS = 600
 # A version that GitHub has retired says that it listens, and is turned away a moment later.
 _SETTLE_SECONDS = 1
-_Result = TypeVar("_Result")
 
 
-class _StalePlanError(Exception):
-    """A job may take hours, and whatever was read before it may have been edited since."""
-
-
-def systemctl(*arguments: str) -> str:
-    return process.output(["systemctl", *arguments], timeout=600)
-
-
-def quiesce(reason: str, timeout: float, owner: str = drain.PLAY) -> None:
-    """Call this before any change that a running job could notice, and within `with_a_fresh_plan`."""
-    deadline, has_waited = time.monotonic() + timeout, False
-
-    def note_job(_: str) -> None:
-        nonlocal has_waited
-        has_waited = has_waited or any(map(state.is_busy, state.live_runners()))
-
-    drain.drain(owner, reason, timeout=timeout, progress=note_job)
-    while workers := [pid for pid in processes.everyone() if processes.status(pid, "Name") == "Runner.Worker"]:
-        if time.monotonic() > deadline:
+def not_started(names: Sequence[str]) -> list[str]:
+    """The runners whose units are stopped, or would not start at the next boot."""
+    for unit in map(paths.runner_unit, names):
+        if (paths.SYSTEMD_UNITS / unit).resolve() == Path(os.devnull):
             raise XpuciError(
-                f"A runner that xpuci does not manage still has a job (process {workers[0]}) after {timeout:g} s. "
-                "Nothing was stopped. Run again when it is done, or raise xpuci_drain_timeout."
+                f"Someone has masked {unit}. Run `systemctl unmask {unit}`, or take the runner out of the inventory."
             )
-        has_waited = True
-        fence.check()
-        time.sleep(1)
-    if has_waited:
-        raise _StalePlanError
+    wants = paths.SYSTEMD_UNITS / "multi-user.target.wants"
+    enabled = [name for name in names if (wants / paths.runner_unit(name)).is_symlink()]
+    # systemd deletes a supervisor's state when its unit stops, so it need be asked only about those that have none.
+    silent = [name for name in enabled if (now := state.read(name)) is None or now.phase is Phase.STOPPED]
+    stopped = _stopped([paths.runner_unit(name) for name in silent]) if silent else []
+    return [name for name in names if name not in enabled or paths.runner_unit(name) in stopped]
 
 
-def with_a_fresh_plan(work: Callable[[], _Result]) -> _Result:
-    """Start `work` again from the top if its `quiesce` had to wait for a job. The host stays drained meanwhile."""
-    while True:
-        with contextlib.suppress(_StalePlanError):
-            return work()
-
-
-def enable(names: Sequence[str], check_mode: bool) -> bool:
-    units = [layout.unit(name) for name in names]
-    wants = layout.UNITS / "multi-user.target.wants"
-    stopped = _stopped(units) if units else []
-    lacking = [unit for unit in units if unit in stopped or not (wants / unit).is_symlink()]
-    if lacking and not check_mode:
-        systemctl("enable", "--now", *lacking)
-    return bool(lacking)
+def enable(names: Sequence[str]) -> list[str]:
+    """Return those that needed it."""
+    if lacking := not_started(names):
+        systemd.systemctl("enable", "--now", *map(paths.runner_unit, lacking))
+    return lacking
 
 
 def _stopped(units: Sequence[str]) -> list[str]:
@@ -73,34 +46,36 @@ def _stopped(units: Sequence[str]) -> list[str]:
 
 
 def retire(name: str) -> None:
-    if layout.TEMPLATE.exists():
-        systemctl("disable", "--now", layout.unit(name))
-    layout.drop_in(name).unlink(missing_ok=True)
+    if paths.RUNNER_UNIT_TEMPLATE.exists():
+        systemd.systemctl("disable", "--now", paths.runner_unit(name))
+    paths.runner_drop_in(name).unlink(missing_ok=True)
     # The admin's own drop-ins stay.
-    folder = layout.drop_in(name).parent
+    folder = paths.runner_drop_in(name).parent
     if folder.is_dir() and not any(folder.iterdir()):
         folder.rmdir()
-    layout.record(name).unlink(missing_ok=True)
+    paths.cycle_record(name).unlink(missing_ok=True)
     cdi.withdraw(name)
     drain.forget(name)
     unfinished.note(name, "")
     metrics.forget(name)
 
 
-def await_listening(names: Sequence[str]) -> Report:
+def await_listening(names: Sequence[str], surely_accepted: Collection[str] = ()) -> Report:
     """Wait until each runner listens with today's settings, is drained, or has failed once more."""
     asked = time.time()
     state.request_rechecks(names)
-    while not all(_has_settled(name, asked) for name in names) and time.time() - asked < _START_SECONDS:
-        time.sleep(0.1)
+    while time.time() - asked < _START_SECONDS:
+        if all(_has_settled(name, asked, 0 if name in surely_accepted else _SETTLE_SECONDS) for name in names):
+            break
+        time.sleep(0.03)
     return status.read(list(names))
 
 
-def _has_settled(name: str, asked: float) -> bool:
+def _has_settled(name: str, asked: float, must_listen_seconds: float) -> bool:
     if (now := state.read(name)) is None:
         return False
     if now.phase is Phase.LISTENING:
-        return now.stamp == state.configuration_stamp(name) and time.time() - now.since > _SETTLE_SECONDS
+        return now.stamp == state.configuration_stamp(name) and time.time() - now.since >= must_listen_seconds
     if now.phase is Phase.DRAINED:
         return bool(drain.covering(name))
     if now.phase is Phase.CONNECTING:

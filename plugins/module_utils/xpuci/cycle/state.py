@@ -9,7 +9,8 @@ from enum import Enum
 from pathlib import Path
 
 from .. import paths, store
-from . import layout
+from ..findings import Overall
+from ..spec.levels import Level
 
 SCHEMA = 1
 JOB_RESULTS = ("succeeded", "failed", "canceled", "refused", "unadmitted", "interrupted")
@@ -46,16 +47,17 @@ class State:
 @dataclass(frozen=True)
 class LastCheck:
     at: float
-    level: str
-    status: str
+    level: Level
+    status: Overall
 
 
 @dataclass
-class Record:
+class RunnerRecord:
     # Why the runner is offline, and since when. Only a passed check clears it.
     quarantine: str | None = None
     quarantined_at: float | None = None
-    # Starts in a row that ended in quarantine or in a failed listener. Sets the back-off.
+    # Failures in a row: starts that ended in quarantine or in a failed listener. Sets the back-off.
+    # The name is the one in the stored file, which release 0.1.0 reads too.
     setbacks: int = 0
     resets: int = 0
     # Listeners that were started afresh because their polls failed.
@@ -77,16 +79,16 @@ class Record:
 
 def read(name: str) -> State | None:
     """Return None while the unit is stopped or between two starts."""
-    remedy = f"Run `systemctl restart {layout.unit(name)}`, which waits for a running job."
-    return store.read(layout.state(name), SCHEMA, State, remedy)
+    remedy = f"Run `systemctl restart {paths.runner_unit(name)}`, which waits for a running job."
+    return store.read(paths.live_state(name), SCHEMA, State, remedy)
 
 
 def write(name: str, state: State) -> None:
-    store.save(layout.state(name), SCHEMA, asdict(state))
+    store.save(paths.live_state(name), SCHEMA, asdict(state))
 
 
 def live_runners() -> list[str]:
-    return sorted(folder.name for folder in layout.LIVE.glob("*"))
+    return sorted(folder.name for folder in paths.LIVE_RUNNERS.glob("*"))
 
 
 def is_busy(name: str) -> bool:
@@ -98,27 +100,27 @@ def request_rechecks(names: Sequence[str] = ()) -> None:
     """Cut the back-off short, for all runners if none is named."""
     for name in names or live_runners():
         with contextlib.suppress(FileNotFoundError):
-            layout.recheck(name).touch()
+            paths.recheck_request(name).touch()
 
 
-def read_record(name: str) -> Record:
+def read_record(name: str) -> RunnerRecord:
     remedy = "Repair or delete it. Without it the runner counts its jobs from 0, and must pass the standard level."
-    record = store.read(layout.record(name), SCHEMA, Record, remedy) or Record()
+    record = store.read(paths.cycle_record(name), SCHEMA, RunnerRecord, remedy) or RunnerRecord()
     # An older release may have counted fewer kinds of result.
     record.jobs = dict.fromkeys(JOB_RESULTS, 0) | record.jobs
     return record
 
 
-def write_record(name: str, record: Record) -> None:
+def write_record(name: str, record: RunnerRecord) -> None:
     """Raises CannotTellError, and writes nothing, if the stored record is damaged or a later release's."""
     read_record(name)
-    store.save(layout.record(name), SCHEMA, asdict(record))
+    store.save(paths.cycle_record(name), SCHEMA, asdict(record))
 
 
 def configuration_stamp(name: str) -> str:
     """Changes with anything that a listener reads only at its start, the user's groups included."""
-    settings = (paths.HOST_CONFIG, paths.ENVIRONMENTS, layout.SETTINGS)
-    files = (*settings, paths.TOOL, layout.TEMPLATE, layout.drop_in(name), Path("/etc/group"))
+    settings = (paths.HOST_CONFIG, paths.ENVIRONMENTS, paths.CYCLE_SETTINGS)
+    files = (*settings, paths.TOOL, paths.RUNNER_UNIT_TEMPLATE, paths.runner_drop_in(name), Path("/etc/group"))
     return " ".join(map(_file_stamp, files))
 
 

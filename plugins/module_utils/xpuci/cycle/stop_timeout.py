@@ -11,12 +11,15 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from .. import store
-from . import layout, state
-from .reporter import log, notify
+from .. import paths, store
+from ..system_log import log
+from ..systemd import notify
+from . import state
 from .state import Phase
 
-RUNTIME_UNITS = Path("/run/systemd/system")
+RUNTIME_UNITS = paths.ROOT / "run/systemd/system"
+# systemd reads drop-ins in the order of their names, and the last setting counts.
+_DROP_IN = "zz-xpuci-job.conf"
 _GRACE_SECONDS = 90
 _RENEW_SECONDS = 2
 # GitHub ends a job on a self-hosted runner after five days.
@@ -73,6 +76,11 @@ def cover_older_supervisors() -> None:
             _write_drop_in(name, _LONGEST_JOB_SECONDS)
 
 
+def is_extended(unit: str) -> bool:
+    """Its drop-in is there for a reload that may come, and calls for none."""
+    return (RUNTIME_UNITS / f"{unit}.d" / _DROP_IN).exists()
+
+
 def _write_drop_in(name: str, seconds: int) -> None:
     text = f"""\
 # Written by xpuci, so that a stop waits for the job even if systemd is reloaded.
@@ -85,9 +93,8 @@ ExecStopPost=-/bin/sh -c 'rm -f "$$0" && systemctl daemon-reload' {RUNTIME_UNITS
 
 
 def _drop_in(name: str) -> Path:
-    # systemd reads drop-ins in the order of their names, and the last setting counts.
-    return RUNTIME_UNITS / f"{layout.unit(name)}.d" / "zz-xpuci-job.conf"
+    return RUNTIME_UNITS / f"{paths.runner_unit(name)}.d" / _DROP_IN
 
 
 def _sign(name: str) -> Path:
-    return layout.LIVE / name / "extends-its-stop"
+    return paths.LIVE_RUNNERS / name / "extends-its-stop"

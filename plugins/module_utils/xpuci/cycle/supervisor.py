@@ -5,34 +5,22 @@ import signal
 import time
 from collections.abc import Callable
 
+from .. import paths
 from ..errors import XpuciError
 from ..findings import Report
 from ..health import requests
 from ..runner import records, upkeep
-from . import (
-    after_job,
-    cdi,
-    disk,
-    drain,
-    gate,
-    hook,
-    hook_watch,
-    layout,
-    locks,
-    quarantine,
-    self_update,
-    state,
-    workspace,
-)
+from ..system_log import log
+from . import after_job, cdi, disk, drain, gate, hook, hook_watch, locks, quarantine, self_update, state, workspace
 from .checkpoint import Checkpoint
 from .hook_watch import HookWatch
 from .listener import UPDATE_EXITS, Listener
+from .listener_log import RAISE_VERSION
 from .readiness import NotReadyError, Readiness
-from .reporter import Reporter, log
+from .reporter import Reporter
 from .runner import Runner
 from .state import Phase
 from .stop_timeout import StopTimeout
-from .transcript import RAISE_VERSION
 
 _POLL_SECONDS = 0.2
 _LONGEST_BACK_OFF = 300
@@ -103,12 +91,12 @@ class Supervisor:
         return None if self._should_leave(runner) else runner
 
     def _serve(self, runner: Runner) -> None:
-        with hook.Door(self._name, runner.account.pw_uid) as door, contextlib.ExitStack() as job_locks:
+        with hook.HookSocket(self._name, runner.account.pw_uid) as hook_socket, contextlib.ExitStack() as job_locks:
             record = records.load(self._name)
             registration = record.registration if record else None
             listener = self._listener = self._start_listener(runner, record)
             with HookWatch(runner, listener, self._readiness.hook_stamp) as watch:
-                dismissed = self._attend(runner, listener, door, watch, job_locks)
+                dismissed = self._attend(runner, listener, hook_socket, watch, job_locks)
             said, had_job = listener.said, self._record.job_uncounted
             unadmitted = not self._admitted and (watch.ended_a_job or said.result == "succeeded")
             try:
@@ -123,7 +111,7 @@ class Supervisor:
             self._record.lost_contacts += 1
             raise _ListenerError(f"{said.trouble} The listener is started afresh.")
         if dismissed and said.update_error and self._record.update_failure:
-            # After a setback, the next start looks for the release itself.
+            # After a failed start, the next start looks for the release itself.
             raise _ListenerError(self._record.update_failure)
         if not (dismissed or (had_job and said.result)):
             _require_good_exit(listener, ephemeral=bool(registration and registration.ephemeral))
@@ -142,18 +130,18 @@ class Supervisor:
         self,
         runner: Runner,
         listener: Listener,
-        door: hook.Door,
+        hook_socket: hook.HookSocket,
         watch: HookWatch,
         held: contextlib.ExitStack,
     ) -> bool:
         """Stay with the listener until it has gone. Return whether it was sent away."""
         dismissed, was_outdated = False, bool(self._record.update_failure)
         while listener.exit_code is None and not dismissed:
-            knocked = listener.follow(_POLL_SECONDS, *door.waiting())
+            knocked = listener.follow(_POLL_SECONDS, *hook_socket.waiting())
             if (knocked or listener.said.job is not None) and not self._record.job_uncounted:
                 self._begin_job(listener.said.job or "", held)
             if knocked:
-                door.answer(lambda refusal: self._admit(runner, watch, refusal))
+                hook_socket.answer(lambda refusal: self._admit(runner, watch, refusal))
             if not self._record.job_uncounted:
                 self._tend_idle(listener)
                 newly_outdated = bool(self._record.update_failure) and not was_outdated
@@ -165,7 +153,7 @@ class Supervisor:
             self._begin_job(listener.said.job, held)
         return dismissed
 
-    def _start_listener(self, runner: Runner, record: records.Record | None) -> Listener:
+    def _start_listener(self, runner: Runner, record: records.RegistrationRecord | None) -> Listener:
         self._reporter.enter(Phase.CONNECTING)
         if record and not record.registration.self_update:
             self_update.forget(self._record)
@@ -244,7 +232,7 @@ class Supervisor:
         self._reporter.save()
         self._reporter.enter(phase, reason)
         until = time.monotonic() + quarantine.back_off(self._record.setbacks, longest)
-        self._wait_while(lambda: time.monotonic() < until and not layout.recheck(self._name).exists())
+        self._wait_while(lambda: time.monotonic() < until and not paths.recheck_request(self._name).exists())
 
     def _wait_while(self, condition: Callable[[], bool]) -> None:
         while not self._stopping and condition():
@@ -252,7 +240,8 @@ class Supervisor:
 
     def _should_leave(self, runner: Runner) -> bool:
         try:
-            barred = bool(drain.obstacles([self._name]) or self._reporter.record_trouble) or not gate.is_open(runner)
+            is_held = bool(drain.obstacles([self._name]) or self._reporter.record_trouble)
+            barred = is_held or not gate.is_open(runner.host, runner.seat)
         except XpuciError:
             # The next start reports the damaged file. Raising here could cost a job that is just arriving.
             barred = True

@@ -5,10 +5,9 @@ import os
 import stat
 from pathlib import Path
 
-from ..data_folder import places
+from .. import data_places, untrusted_files
 from ..errors import XpuciError
-from . import tree
-from .reporter import log
+from ..system_log import log
 
 _WORK = "_work"
 _TOOL_CACHE = "_tool"
@@ -22,10 +21,10 @@ _USE_DATA_FOLDER = "To put work folders on another disk, set xpuci_data_folder."
 
 def reclaim(folder: Path, uid: int, gid: int) -> None:
     """One entry that cannot be removed spares no other."""
-    places.require_mounted()
+    data_places.require_mounted()
     failures: list[OSError] = []
     try:
-        with tree.opened(folder) as home:
+        with untrusted_files.opened(folder) as home:
             # The listener lets .env override its environment, so a job could switch the hooks off through it.
             _remove_each(home, [".env", "update.finished"], failures)
             if _is_folder(home, _WORK):
@@ -58,37 +57,41 @@ def _remove_in_place_of_work(folder: Path, home: int) -> None:
     with contextlib.suppress(OSError):
         target = os.readlink(_WORK, dir_fd=home)
         log(f"Removing the link {folder / _WORK}. {target!r:.200}, where it led, is not touched. {_USE_DATA_FOLDER}")
-    tree.remove(home, _WORK)
+    untrusted_files.remove(home, _WORK)
 
 
 def _empty(folder: Path, home: int, uid: int, gid: int, failures: list[OSError]) -> None:
-    with tree.opened(_WORK, home) as work:
-        if not tree.same_mount(home, work) and not _is_disk_for_work(work, uid):
+    with untrusted_files.opened(_WORK, home) as work:
+        if not untrusted_files.same_mount(home, work) and not _is_disk_for_work(work, uid):
             raise XpuciError(
                 f"What is mounted at {folder / _WORK} holds files that are not the runner's, and a work folder is "
                 f"emptied before each job. It was left as it is. Unmount it. {_USE_DATA_FOLDER}"
             )
-        tree.unlock(work)
+        untrusted_files.unlock(work)
         os.fchown(work, uid, gid)
         os.fchmod(work, 0o755)
         keeps_tools = _is_folder(work, _TOOL_CACHE) and _is_usable(work, _TOOL_CACHE, uid, depth=0)
-        _remove_each(work, [name for name in tree.names(work) if name != _TOOL_CACHE or not keeps_tools], failures)
+        _remove_each(
+            work, [name for name in untrusted_files.names(work) if name != _TOOL_CACHE or not keeps_tools], failures
+        )
         if keeps_tools:
-            with tree.opened(_TOOL_CACHE, work) as cache:
-                broken = [tool for tool in tree.names(cache) if not _is_usable(cache, tool, uid, _TOOL_DEPTH - 1)]
+            with untrusted_files.opened(_TOOL_CACHE, work) as cache:
+                broken = [
+                    tool for tool in untrusted_files.names(cache) if not _is_usable(cache, tool, uid, _TOOL_DEPTH - 1)
+                ]
                 _remove_each(cache, broken, failures)
 
 
 def _is_disk_for_work(work: int, uid: int) -> bool:
     """The work folder may be a disk of its own: one that is new, was given to the runner's user, or has had a job."""
-    entries = set(tree.names(work)) - {"lost+found"}
+    entries = set(untrusted_files.names(work)) - {"lost+found"}
     return not entries or os.fstat(work).st_uid == uid or _SIGN_OF_A_JOB in entries
 
 
 def _remove_each(parent: int, names: list[str], failures: list[OSError]) -> None:
     for name in names:
         try:
-            for mount in tree.remove(parent, name):
+            for mount in untrusted_files.remove(parent, name):
                 log(f"Unmounted {mount!r} from the work folder. Its files are not touched. {_USE_DATA_FOLDER}")
         except OSError as error:
             failures.append(error)
@@ -100,11 +103,11 @@ def _is_usable(parent: int, name: str, uid: int, depth: int) -> bool:
         return False
     if not stat.S_ISDIR(status.st_mode):
         return True
-    with tree.opened(name, parent) as folder:
-        if status.st_mode & 0o700 != 0o700 or not tree.same_mount(parent, folder):
+    with untrusted_files.opened(name, parent) as folder:
+        if status.st_mode & 0o700 != 0o700 or not untrusted_files.same_mount(parent, folder):
             return False
-        tree.unlock(folder)
-        return depth == 0 or all(_is_usable(folder, child, uid, depth - 1) for child in tree.names(folder))
+        untrusted_files.unlock(folder)
+        return depth == 0 or all(_is_usable(folder, child, uid, depth - 1) for child in untrusted_files.names(folder))
 
 
 def _is_folder(parent: int, name: str) -> bool:

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ..findings import Finding
+from .host_reader import Tree
 from .probe import snapshot
-from .tree import Tree
 
 FOLDER = "xpuci-bundle"
 

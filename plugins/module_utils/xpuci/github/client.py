@@ -41,7 +41,7 @@ class GitHubError(XpuciError):
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
     """urllib would send the token on to wherever a redirect points."""
 
-    def redirect_request(self, *_: Any, **__: Any) -> None:
+    def redirect_request(self, *_: object, **__: object) -> None:
         return None
 
 
@@ -56,7 +56,7 @@ class Client:
     # Makes a new token. An App's lasts an hour, and a drain may take ten.
     renew: Callable[[], str] | None = None
 
-    def call(self, method: str, path: str, body: Mapping[str, Any] | None = None) -> Any:
+    def call(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
         return self._request(method, self.base + path, body)[0]
 
     def pages(self, path: str, key: str) -> list[dict[str, Any]]:
@@ -70,7 +70,7 @@ class Client:
                 raise GitHubError(f"The next page of {self.base}{path} is on another server. It was not fetched.")
         raise GitHubError(f"{self.base}{path} has more than {MAX_PAGES} pages.")
 
-    def _request(self, method: str, url: str, body: Mapping[str, Any] | None) -> tuple[Any, Message]:
+    def _request(self, method: str, url: str, body: Mapping[str, object] | None) -> tuple[Any, Message]:
         try:
             return self._send(method, url, body)
         except GitHubError as error:
@@ -79,14 +79,15 @@ class Client:
         self.token = self.renew()
         return self._send(method, url, body)
 
-    def _send(self, method: str, url: str, body: Mapping[str, Any] | None) -> tuple[Any, Message]:
+    def _send(self, method: str, url: str, body: Mapping[str, object] | None) -> tuple[Any, Message]:
         headers = {
             "Accept": "application/vnd.github+json",
             "Content-Type": "application/json",
             "User-Agent": f"xpuci/{__version__}",
             "X-GitHub-Api-Version": "2022-11-28",
-            **({"Authorization": f"Bearer {self.token}"} if self.token else {}),
         }
+        if self.token:
+            headers["Authorization"] = f"Bearer {self.token}"
         request = urllib.request.Request(
             url, None if body is None else json.dumps(body).encode(), headers, method=method
         )

@@ -1,10 +1,9 @@
 """Asks GitHub for the newest release of the runner, and for its hash."""
 
 import re
-from typing import Any
 
-from ..runner import release
-from ..runner.release import Release
+from ..spec import release
+from ..spec.release import Release
 from .client import ATTEMPTS, Client, GitHubError
 from .runners import Directory
 
@@ -15,12 +14,8 @@ def newest(
     directory: Directory | None, latest_url: str, proxies: dict[str, str] | None = None, attempts: int = ATTEMPTS
 ) -> Release:
     """What the runner's own server offers comes first: a release reaches some organisations later than others."""
-    try:
-        if directory and (offered := in_downloads(directory.downloads())):
-            return offered
-    except GitHubError as error:
-        if error.status not in (403, 404):
-            raise
+    if directory and (offered := offered_by(directory)):
+        return offered
     if not latest_url:
         raise GitHubError("Nobody else was asked, because actions_runner_latest_release_url is empty.")
     # No token goes with this call, since it may be to another server.
@@ -29,7 +24,16 @@ def newest(
     raise GitHubError(f"{latest_url} names no linux-x64 runner with a hash. Check actions_runner_latest_release_url.")
 
 
-def in_downloads(reply: Any) -> Release | None:
+def offered_by(directory: Directory) -> Release | None:
+    try:
+        return in_downloads(directory.downloads())
+    except GitHubError as error:
+        if error.status not in (403, 404):
+            raise
+    return None
+
+
+def in_downloads(reply: object) -> Release | None:
     """None if there is no such archive, or no hash for it: GitHub's schema makes that optional."""
     for entry in _objects(reply):
         version = release.version_in(str(entry.get("filename")))
@@ -40,7 +44,7 @@ def in_downloads(reply: Any) -> Release | None:
     return None
 
 
-def in_release_notes(reply: Any) -> Release | None:
+def in_release_notes(reply: object) -> Release | None:
     if not isinstance(reply, dict):
         return None
     version = str(reply.get("tag_name")).removeprefix("v")
@@ -50,7 +54,7 @@ def in_release_notes(reply: Any) -> Release | None:
     return _checked(version, sha256, asset.get("browser_download_url"))
 
 
-def _objects(value: Any) -> list[dict[str, Any]]:
+def _objects(value: object) -> list[dict[str, object]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 

@@ -79,7 +79,7 @@ class Directory:
         reply = self.client.call("GET", self.scope.api_path)
         return not reply["private"] if self.scope.kind == "repository" else bool(reply["public_repos"])
 
-    def downloads(self) -> Any:
+    def downloads(self) -> object:
         return self.client.call("GET", f"{self._runners}/downloads")
 
     def expiry(self, version: str) -> str | None:

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from . import grant
+from . import container_access
 from .files import read_link, read_text
 from .pci import Card
 
@@ -27,7 +27,7 @@ class Occupant:
 
 def largest(card: Card) -> Occupant | None:
     """None is no proof that the card is free: only root sees every process, and old drivers keep no accounts."""
-    nodes = {str(grant.DRI / node) for node in (card.card_node, card.render_node) if node}
+    nodes = {str(container_access.DRI / node) for node in (card.card_node, card.render_node) if node}
     found = []
     for folder in _PROC.glob("[0-9]*"):
         # A process may end at any moment.

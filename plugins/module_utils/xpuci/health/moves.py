@@ -7,7 +7,8 @@ one that failed, so each must pass that card's level once.
 from dataclasses import replace
 
 from .. import paths, store
-from ..config import HostConfig
+from ..spec.config import HostConfig
+from ..spec.levels import deepest
 from . import record, standing
 
 SEEN_SINCE_BOOT = paths.RUNTIME_DIR / "cards-seen"
@@ -28,9 +29,9 @@ def _spread(addresses: set[str], host: HostConfig) -> None:
     standings = [standing.of_one(address, host.waived) for address in addresses]
     if not (owed := [card.owed for card in standings if card.owed]):
         return
-    level = record.deepest(*owed)
+    level = deepest(*owed)
     # A card that owes as much is asked for nothing more, and one whose record is damaged gets no job anyway.
     settled = {card.subject for card in standings if card.unreadable or card.owed is level}
     # New addresses come last, since their records show that this has been done.
     for card in sorted(set(host.cards) - settled, key=lambda card: card not in addresses):
-        record.update(card, lambda old: replace(old, requested=record.deepest(old.requested, level)))
+        record.update(card, lambda old: replace(old, requested=deepest(old.requested, level)))

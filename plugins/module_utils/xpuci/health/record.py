@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
+import contextlib
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass
-from enum import Enum
 from pathlib import Path
 
-from .. import paths, store
+from .. import file_locks, paths, store
+from ..errors import CannotTellError
+from ..spec.levels import Level
 
 SCHEMA = 1
 FOLDER = paths.STATE_DIR / "health"
@@ -16,23 +17,6 @@ FOLDER = paths.STATE_DIR / "health"
 # memory and an environment of its own, so a neighbour's pass says nothing about its failure.
 _CPU = "cpu-"
 _IF_DAMAGED = "Run `xpuci drain`, delete the file, run `sudo xpuci smoke --level full`, and then `xpuci resume`."
-
-
-class Level(str, Enum):
-    QUICK = "quick"
-    STANDARD = "standard"
-    FULL = "full"
-
-    def covers(self, other: Level) -> bool:
-        return _depth(self) >= _depth(other)
-
-
-def deepest(*levels: Level | None) -> Level:
-    return max(filter(None, levels), key=_depth, default=Level.QUICK)
-
-
-def _depth(level: Level) -> int:
-    return list(Level).index(level)
 
 
 @dataclass(frozen=True)
@@ -50,7 +34,7 @@ class Fault:
 
 
 @dataclass(frozen=True)
-class Record:
+class HealthRecord:
     faults: tuple[Fault, ...] = ()
     # The level of a failed check that root has yet to repeat: it was a user's, or the card may have moved since.
     requested: Level | None = None
@@ -69,17 +53,23 @@ def recorded_subjects() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.json"))
 
 
-def read(subject: str) -> Record:
-    return store.read(_path(subject), SCHEMA, Record, _IF_DAMAGED) or Record()
+def read(subject: str) -> HealthRecord:
+    return store.read(_path(subject), SCHEMA, HealthRecord, _IF_DAMAGED) or HealthRecord()
 
 
-def update(subject: str, change: Callable[[Record], Record]) -> bool:
+def failed_images() -> list[str]:
+    images: set[str] = set()
+    for subject in recorded_subjects():
+        # The check itself reports a damaged record.
+        with contextlib.suppress(CannotTellError):
+            images.update(fault.image for fault in read(subject).faults if fault.image)
+    return sorted(images)
+
+
+def update(subject: str, change: Callable[[HealthRecord], HealthRecord]) -> bool:
     """Return whether the record changed. The check before a job changes nothing, and so waits for no disk."""
-    store.make_directory(FOLDER)
-    # A runner and a play may write at the same time. Only root may open the lock, so no job can hold it.
-    (FOLDER / "lock").touch(0o600)
-    with (FOLDER / "lock").open("rb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+    # A runner and a play may write at the same time.
+    with file_locks.exclusive(FOLDER / "lock"):
         before = read(subject)
         after = change(before)
         if after != before or not _path(subject).exists():

@@ -11,12 +11,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .. import store
+from .. import paths, store
+from ..spec.levels import Level, deepest
 from . import record
-from .record import Level
 
 # Apart from root's state, because everyone may write here.
-FOLDER = Path("/var/spool/xpuci")
+FOLDER = paths.ROOT / "var/spool/xpuci"
 # Anyone may add a name, and nobody but root may take another's away.
 _MODE = 0o1733
 
@@ -39,7 +39,7 @@ def waiting(subject: str) -> list[Level]:
 def take(subject: str) -> None:
     """Move the requests into the record before a check begins, so that the check cannot answer one that comes later."""
     if levels := waiting(subject):
-        record.update(subject, lambda old: replace(old, requested=record.deepest(old.requested, *levels)))
+        record.update(subject, lambda old: replace(old, requested=deepest(old.requested, *levels)))
     for level in levels:
         with contextlib.suppress(FileNotFoundError):
             _remove(_path(subject, level))

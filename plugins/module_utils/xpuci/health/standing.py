@@ -6,9 +6,10 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from ..errors import CannotTellError
-from ..findings import Check, Finding
+from ..findings import Check, Finding, Status
+from ..spec.levels import Level, deepest
 from . import record, requests, verdict
-from .record import Fault, Level
+from .record import Fault
 
 VERDICT = Check("card.verdict", "No check of the card, or of the CPU, has failed without passing again since.")
 
@@ -30,7 +31,7 @@ class Standing:
     def owed(self) -> Level | None:
         if not (self.faults or self.requested):
             return None
-        return record.deepest(self.requested, *(fault.level for fault in self.faults))
+        return deepest(self.requested, *(fault.level for fault in self.faults))
 
     def findings(self) -> list[Finding]:
         device = None if record.is_cpu(self.subject) else self.subject
@@ -68,7 +69,7 @@ def of(runner: str, cards: Sequence[str], waived: Collection[str]) -> list[Stand
 def findings(standings: Sequence[Standing]) -> list[Finding]:
     """Failures first."""
     found = [finding for standing in standings for finding in standing.findings()]
-    return sorted(found, key=lambda finding: finding.status != "fail")
+    return sorted(found, key=lambda finding: finding.status is not Status.FAIL)
 
 
 def of_one(subject: str, waived: Collection[str]) -> Standing:
@@ -79,4 +80,4 @@ def of_one(subject: str, waived: Collection[str]) -> Standing:
     except CannotTellError as error:
         return Standing(subject, unreadable=str(error))
     faults = tuple(fault for fault in stored.faults if not verdict.is_waived(fault, subject, waived))
-    return Standing(subject, faults, record.deepest(stored.requested, *asked) if stored.requested or asked else None)
+    return Standing(subject, faults, deepest(stored.requested, *asked) if stored.requested or asked else None)

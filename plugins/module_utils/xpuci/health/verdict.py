@@ -9,9 +9,10 @@ from enum import Enum
 
 from ..findings import Finding, Report, Status
 from ..render.text import one_line
-from ..smoke import checks
+from ..spec import checks
+from ..spec.levels import Level, deepest
 from . import record
-from .record import Fault, Level, Record
+from .record import Fault, HealthRecord
 
 _LONGEST_TEXT = 1000
 
@@ -27,6 +28,12 @@ def of(report: Report) -> Verdict:
     if failed_checks(report):
         return Verdict.FAILED
     return Verdict.PASSED if report.healthy else Verdict.UNCHECKED
+
+
+def of_gate(report: Report) -> Verdict:
+    """The gate weighs the health records too, and notes its verdict in the report. Any other report is judged anew."""
+    noted = report.facts.get("verdict")
+    return of(report) if noted is None else Verdict(noted)
 
 
 def failed_checks(report: Report) -> list[Finding]:
@@ -48,7 +55,7 @@ def enter(report: Report, level: Level, subjects: Sequence[str], waived: Collect
 def forget_images(keep: Collection[str]) -> bool:
     """Drop the failures in images that no job uses. Return whether there was one."""
 
-    def without_others(old: Record) -> Record:
+    def without_others(old: HealthRecord) -> HealthRecord:
         return replace(old, faults=tuple(fault for fault in old.faults if fault.image in (None, *keep)))
 
     changes = [record.update(subject, without_others) for subject in record.recorded_subjects()]
@@ -78,16 +85,16 @@ class _Run:
     subject: str
     waived: Collection[str]
 
-    def applied_to(self, old: Record) -> Record:
+    def applied_to(self, old: HealthRecord) -> HealthRecord:
         earlier = {(fault.check, fault.image): fault for fault in old.faults}
         faults = {key: fault for key, fault in earlier.items() if not self._clears(fault)}
         for fault in reversed(self._faults()):
             before = earlier.get((fault.check, fault.image), fault)
-            level = record.deepest(before.level, fault.level)
+            level = deepest(before.level, fault.level)
             faults[fault.check, fault.image] = replace(fault, level=level, since=before.since)
         answered = old.requested and self._is_conclusive and self.level.covers(old.requested)
         is_owed = not answered or (old.requested is Level.FULL and self._is_partial)
-        return Record(tuple(faults.values()), old.requested if is_owed else None)
+        return HealthRecord(tuple(faults.values()), old.requested if is_owed else None)
 
     @property
     def _is_partial(self) -> bool:
@@ -101,7 +108,7 @@ class _Run:
     def _clears(self, fault: Fault) -> bool:
         if not self._is_conclusive or not self.level.covers(fault.level) or is_waived(fault, self.subject, self.waived):
             return False
-        findings = self.report.findings if fault.image is None else self._in_images().get(fault.image, [])
+        findings = self.report.findings if fault.image is None else self.report.images.get(fault.image, [])
         results = {it.status for it in findings if it.id == fault.check and _is_about(it, self.subject)}
         if results == {Status.PASS}:
             return True
@@ -112,7 +119,7 @@ class _Run:
         # A NUMA node that is gone is one runner's trouble, and its own check finds that before every job.
         failures = [it for it in failed_checks(self.report) if it.id not in (checks.IMAGE.id, checks.NUMA.id)]
         faults = [self._fault(it, self.level, None) for it in failures if _is_about(it, self.subject)]
-        for image, findings in self._in_images().items():
+        for image, findings in self.report.images.items():
             failures = [it for it in findings if it.status is Status.FAIL and _is_about(it, self.subject)]
             faults += [self._fault(it, Level.QUICK, image) for it in failures]
         return faults
@@ -127,10 +134,3 @@ class _Run:
             summary, remedy = " ".join(dict.fromkeys([causes[0].summary, summary])), causes[0].remedy
         summary, remedy = (one_line(text)[:_LONGEST_TEXT] for text in (summary, remedy))
         return Fault(failure.id, level, summary, remedy, time.time(), image)
-
-    def _in_images(self) -> dict[str, list[Finding]]:
-        """Only for the images that could be had, so a mistyped name marks no card."""
-        return {
-            image: [Finding(**{**entry, "status": Status(entry["status"])}) for entry in entries]
-            for image, entries in self.report.facts.get("images", {}).items()
-        }

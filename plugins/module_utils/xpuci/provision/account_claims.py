@@ -7,16 +7,17 @@ import enum
 import grp
 import pwd
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from .. import config
 from ..errors import XpuciError
 from ..ownership import Claim, Ledger
 from ..runner import records
+from ..spec import config
 
 COMMENT = "xpuci runner"
 
 _Entry = TypeVar("_Entry")
+_Key = TypeVar("_Key", str, int)
 
 
 class Origin(enum.Enum):
@@ -27,7 +28,7 @@ class Origin(enum.Enum):
     LENT = "lent"
 
 
-def find(look_up: Callable[[Any], _Entry], key: str | int) -> _Entry | None:
+def find(look_up: Callable[[_Key], _Entry], key: _Key) -> _Entry | None:
     with contextlib.suppress(KeyError):
         return look_up(key)
     return None

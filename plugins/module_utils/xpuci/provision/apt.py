@@ -8,17 +8,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .. import process
+from .. import apt_locks, process
 from ..errors import XpuciError
 from ..ownership import Claim
 from ..packages import exact_dependencies, require_installed
-from . import apt_locks, holds, source_entries
+from ..spec import source_entries
+from . import apt_lists, deb_links, holds
 from .package_claims import MARKS
 
 _LONG = 2 * 3600
 _DPKG_JOURNAL = Path("/var/lib/dpkg/updates")
 _UPDATE_TIMEOUT = 900
 _CHANGE = re.compile(r"^(Inst|Remv|Purg) ([^\s:]+)(?::amd64)?(?: \[\S+\])?(?: \((\S+))?", re.MULTILINE)
+_LISTED_FILE = re.compile(r"^'.*' (\S+) \d+ SHA256:([0-9a-f]{64})$", re.MULTILINE)
 _KEEP_CONFIGURATION = ("-o", "Dpkg::Options::=--force-confdef", "-o", "Dpkg::Options::=--force-confold")
 # The solver that is the default from apt 3.1.10 pays no heed to --ignore-hold. The older one is in every release.
 _MAY_MOVE_PINNED = ("--allow-downgrades", "--allow-change-held-packages", "--ignore-hold", "-oAPT::Solver=internal")
@@ -51,12 +53,15 @@ class Apt:
     _update_trouble: str | None = None
 
     def update(self) -> None:
-        if self._update_trouble is None:
-            outcome = self._run(["apt-get", "update", "-q"], _UPDATE_TIMEOUT, apt_locks.LISTS)
-            lines = [line for line in outcome.stderr.splitlines() if line.startswith(("E:", "W:"))]
-            if outcome.timed_out:
-                lines.append(f"(It did not finish in {_UPDATE_TIMEOUT} s.)")
-            self._update_trouble = "\n".join(lines)
+        if self._update_trouble is not None or apt_lists.are_fresh(state := apt_lists.state()):
+            return
+        outcome = self._run(["apt-get", "update", "-q"], _UPDATE_TIMEOUT, apt_locks.LISTS)
+        lines = [line for line in outcome.stderr.splitlines() if line.startswith(("E:", "W:"))]
+        if outcome.timed_out:
+            lines.append(f"(It did not finish in {_UPDATE_TIMEOUT} s.)")
+        self._update_trouble = "\n".join(lines)
+        if outcome.ok and not lines:
+            apt_lists.note_update(state)
 
     def forget_update(self) -> None:
         self._update_trouble = None
@@ -69,7 +74,9 @@ class Apt:
     def offers(self, names: Iterable[str]) -> dict[str, list[Offer]]:
         """The versions that the sources have of each package, newest first."""
         offers: dict[str, list[Offer]] = {name: [] for name in names}
-        for line in self._must(["apt-cache", "madison", *offers], 120).splitlines() if offers else ():
+        if not offers:
+            return {}
+        for line in self._must(["apt-cache", "madison", *offers], 120).splitlines():
             fields = [field.strip() for field in line.split("|")]
             if len(fields) == 3 and fields[0] in offers and fields[2].endswith("Packages"):
                 offers[fields[0]].append(Offer(fields[1], fields[2]))
@@ -124,10 +131,14 @@ class Apt:
         """These packages, and all that cannot stay without them."""
         return set(self._changes(_from_files([], list(names))))
 
-    def download(self, versions: Mapping[str, str], folder: Path) -> None:
-        """apt checks each file against the repository's signed index."""
+    def download(self, versions: Mapping[str, str], folder: Path) -> dict[str, str]:
+        """apt checks each file against the repository's signed index. Return that SHA-256 by the file's name."""
         wanted = [f"{name}={version}" for name, version in versions.items()]
-        self._must(["apt-get", "download", "-q", "-o", "APT::Sandbox::User=root", *wanted], _LONG, folder=folder)
+        command = ["apt-get", "download", "-q", "-o", "APT::Sandbox::User=root", *wanted]
+        # Of two sources with the same version, `apt-cache show` may describe the one that apt does not fetch from.
+        listing = self._must([*command, "--print-uris", "-o", "Acquire::ForceHash=SHA256"], 120, folder=folder)
+        self._must(command, _LONG, folder=folder)
+        return dict(_LISTED_FILE.findall(listing))
 
     def install_pinned(self, arguments: Sequence[str]) -> None:
         """It may move the packages that xpuci holds, and none that the admin holds and has not given up."""
@@ -137,7 +148,8 @@ class Apt:
 
     def install_files(self, files: Sequence[Path], remove: Sequence[str]) -> None:
         try:
-            self.install_pinned(_from_files(files, remove))
+            with deb_links.in_a_cache(files) as cache:
+                self.install_pinned([*_from_files(files, remove), "-o", f"Dir::Cache::Archives={cache}"])
         except XpuciError as error:
             # Intel has moved files between packages without saying so. By now the old owner has been replaced.
             if "trying to overwrite" not in str(error):
@@ -234,7 +246,7 @@ class Apt:
 
     def _run(
         self, command: Sequence[str], timeout: float, locks: Sequence[Path], folder: Path | None = None
-    ) -> process.Outcome:
+    ) -> process.Result:
         environment = {
             **os.environ,
             "PATH": process.SYSTEM_PATH,
@@ -255,14 +267,7 @@ def _from_files(files: Sequence[Path], remove: Sequence[str]) -> list[str]:
     return ["--reinstall", "--fix-broken", *_OFFLINE, *map(str, files), *(f"{name}-" for name in remove)]
 
 
-def _gist(outcome: process.Outcome) -> str:
+def _gist(outcome: process.Result) -> str:
     progress = ("Selecting ", "Preparing ", "Unpacking ", "Setting up ", "Get:", "Reading ", "(Reading ", "Building ")
     lines = [line for line in outcome.tail(2000).splitlines() if not line.startswith(progress)]
     return "\n".join(lines[-20:])
-
-
-def fits(version: str, wanted: str) -> bool:
-    """Whether `version` is `wanted` or one of its kind: 5:29.7.2-1~noble fits 29.7, and 29.70 does not."""
-    return not wanted or any(
-        re.match(re.escape(wanted) + r"(?![0-9])", form) for form in (version, version.partition(":")[2])
-    )

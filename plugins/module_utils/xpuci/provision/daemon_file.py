@@ -10,7 +10,7 @@ from typing import Any
 
 from .. import store
 from ..errors import XpuciError
-from .docker_settings import Settings
+from ..spec.docker_settings import Settings
 
 PATH = Path("/etc/docker/daemon.json")
 PRIVATE = 0o600

@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import json
+import shutil
 import time
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from .. import docker_clients, process
-from ..cycle import processes
+from .. import docker_api, docker_clients, process, processes
 from ..cycle.containers import LABEL
-from ..cycle.service import systemctl
 from ..errors import XpuciError
 from ..ownership import Claim, Handback, Ledger
+from ..render.text import first_few
+from ..spec import docker_packages, own_sources
+from ..spec.docker_settings import LIVE_RESTORE, Key, name_of
+from ..systemd import systemctl
 from . import package_claims
-from .docker_settings import LIVE_RESTORE, Key, name_of
 
 SERVICE, SOCKET = "docker.service", "docker.socket"
 # What xpuci did to the units: "started" and "enabled".
@@ -29,7 +31,6 @@ RELOADED = {
 _HARMLESS = {*RELOADED, "log-driver", "log-opts", "proxies", "default-ulimits", "dns", "dns-search", "dns-opts"}
 _HARMLESS_VALUES = {("features", "cdi"), ("builder", "gc", "enabled")}
 USUAL_ROOT = "/var/lib/docker"
-_INFO = "[{{json .LiveRestoreEnabled}},{{json .Swarm.LocalNodeState}},{{json .DockerRootDir}}]"
 _CONTAINER = (
     "[{{json .Name}},{{json .Config.Labels}},{{json .Config.AttachStdout}},{{json .ExecIDs}},{{json .State.Status}},"
     "{{json .State.ExitCode}},{{json .HostConfig.RestartPolicy}},{{json .RestartCount}}]"
@@ -72,9 +73,8 @@ class Engine:
 
     def users(self) -> str:
         names = [container.name for container in self.foreign]
-        more = f" and {len(names) - _NAMED} more" if len(names) > _NAMED else ""
         if names:
-            return f"containers that are not xpuci's ({', '.join(names[:_NAMED])}{more})"
+            return f"containers that are not xpuci's ({first_few(names, _NAMED)})"
         return self.commands[0] if self.commands else "the work of its swarm"
 
     def obstacle(self, changed: Collection[Key], live_restore: bool) -> str | None:
@@ -97,8 +97,17 @@ def is_risky(key: Key) -> bool:
     return key[0] not in _HARMLESS and key not in _HARMLESS_VALUES
 
 
-def is_own() -> bool:
-    return any(map(package_claims.was_added, ("docker-ce", "docker.io")))
+def is_on_record() -> bool:
+    return any(map(package_claims.was_added, docker_packages.ENGINES))
+
+
+def is_ours() -> bool:
+    """Release 0.1.0 kept no record of packages, and wrote its source only to install Docker from it."""
+    return own_sources.source_file("docker").exists() or is_on_record()
+
+
+def is_installed() -> bool:
+    return shutil.which("dockerd", path=process.SYSTEM_PATH) is not None
 
 
 def look() -> Engine:
@@ -107,18 +116,17 @@ def look() -> Engine:
     # Asking an engine that is stopped would start it, through its socket.
     if unit["ActiveState"] not in ("active", "reloading"):
         return Engine()
-    pid = int(unit["MainPID"])
-    live_restore, swarm, root = json.loads(_ask("info", "--format", _INFO))
+    pid, info = int(unit["MainPID"]), docker_api.get("/info")
     return Engine(
         is_running=True,
         invocation=unit["InvocationID"],
         arguments=docker_clients.arguments_of(pid),
-        live_restore=live_restore,
-        in_swarm=swarm not in ("", "inactive"),
+        live_restore=info["LiveRestoreEnabled"],
+        in_swarm=info["Swarm"]["LocalNodeState"] not in ("", "inactive"),
         foreign=_foreign_containers(),
         commands=docker_clients.at_work(),
         started_at=processes.started_at(pid),
-        root=root,
+        root=info["DockerRootDir"],
     )
 
 
@@ -126,7 +134,7 @@ def reload(live_restore: bool) -> None:
     """A reload is only a signal, so wait until the engine reports the expected live-restore."""
     systemctl("reload", SERVICE)
     deadline = time.monotonic() + _RELOAD_SECONDS
-    while json.loads(_ask("info", "--format", _INFO))[0] != live_restore:
+    while docker_api.get("/info")["LiveRestoreEnabled"] != live_restore:
         if time.monotonic() > deadline:
             raise XpuciError(f"Docker did not take the new settings within {_RELOAD_SECONDS} s of a reload.")
         time.sleep(0.1)
@@ -147,20 +155,31 @@ def require_unmasked() -> None:
 
 def claim_start() -> None:
     """An engine that starts at boot was meant to run, so there is nothing to give back."""
-    if not _either_unit("is-active") and not _either_unit("is-enabled"):
+    if is_stopped() and is_disabled():
         UNITS.claim({"started": Claim()})
 
 
-def keep_available(check_mode: bool) -> bool:
-    """An engine that its socket starts on demand needs nothing more."""
-    is_stopped, is_disabled = not _either_unit("is-active"), not _either_unit("is-enabled")
-    if is_stopped and not check_mode:
+def is_stopped() -> bool:
+    """An engine that its socket starts on demand counts as running."""
+    return not _either_unit("is-active")
+
+
+def is_active() -> bool:
+    """If it is not, a question on its socket would start it."""
+    return _unit("is-active", SERVICE)
+
+
+def is_disabled() -> bool:
+    return not _either_unit("is-enabled")
+
+
+def keep_available() -> None:
+    if is_stopped():
         claim_start()
         restart()
-    if is_disabled and not check_mode:
+    if is_disabled():
         UNITS.claim({"enabled": Claim()})
         systemctl("enable", SERVICE)
-    return is_stopped or is_disabled
 
 
 def give_back(engine: Engine, check_mode: bool) -> Handback:
@@ -188,26 +207,21 @@ def _either_unit(question: str) -> bool:
     return _unit(question, SERVICE) or _unit(question, SOCKET)
 
 
-def _docker(*arguments: str) -> process.Outcome:
+def _docker(*arguments: str) -> process.Result:
     # Root's own context or DOCKER_HOST may name another engine than the one that xpuci would restart.
     argv = ["docker", "--host=unix:///run/docker.sock", *arguments]
     return process.run(argv, timeout=60, env={"PATH": process.SYSTEM_PATH})
 
 
-def _ask(*arguments: str) -> str:
-    if not (outcome := _docker(*arguments)).ok:
-        raise _no_answer(outcome)
-    return outcome.stdout
-
-
-def _no_answer(outcome: process.Outcome) -> XpuciError:
+def _no_answer(outcome: process.Result) -> XpuciError:
     return XpuciError(
         f"Docker does not say who uses it: {outcome.tail(1) or 'it timed out'}. See `systemctl status docker`."
     )
 
 
 def _foreign_containers() -> tuple[Container, ...]:
-    if not (identities := _ask("ps", "--all", "--quiet").split()):
+    listed = docker_api.get("/containers/json?all=1")
+    if not (identities := [it["Id"] for it in listed if not (it.get("Labels") or {}).get(LABEL)]):
         return ()
     outcome = _docker("container", "inspect", "--format", _CONTAINER, *identities)
     # A container may have gone in between.

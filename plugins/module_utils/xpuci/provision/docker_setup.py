@@ -4,46 +4,76 @@ from __future__ import annotations
 
 import contextlib
 import json
-import shutil
-import tempfile
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+import os
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
 
-from .. import process
+from .. import paths
 from ..errors import XpuciError
-from ..ownership import Claim, Handback, Ledger
-from . import daemon_file, docker_engine, docker_settings
+from ..ownership import Claim, Handback
+from ..spec import docker_settings
+from ..spec.docker_settings import LIVE_RESTORE, Settings, differing, flatten, name_of
+from ..spec.work import Change, Work
+from . import daemon_file, docker_changes, docker_engine, docker_plan
 from .daemon_file import PATH
 from .docker_engine import Engine
-from .docker_plan import FILE, Plan, has_unloaded_edit
-from .docker_settings import LIVE_RESTORE, Settings, differing, flatten, name_of, overlay
+from .docker_plan import FILE, VALUES, Plan, has_unloaded_edit
 
-# Each value that xpuci set, as docker_settings.claims names it.
-VALUES = Ledger("docker-settings")
-
-
-@dataclass
-class Result:
-    changed: bool = False
-    # The settings that differ, without their secrets.
-    before: str = ""
-    after: str = ""
-    warnings: list[str] = field(default_factory=list)
+# Whatever is in one of these may give a new engine a flag or a swarm that the defaults clash with.
+_TRACES_OF_AN_ENGINE = (
+    Path(docker_engine.USUAL_ROOT, "swarm"),
+    Path("/etc/default/docker"),
+    paths.SYSTEMD_UNITS / docker_engine.SERVICE,
+    paths.SYSTEMD_UNITS / f"{docker_engine.SERVICE}.d",
+)
+# They outlast an engine's packages, and the next engine starts those whose restart policy says so.
+_CONTAINERS = Path(docker_engine.USUAL_ROOT, "containers")
 
 
-def configure(explicit: Settings, quiesce: Callable[[], None], check_mode: bool) -> Result:
-    """The admin's file wins over xpuci's defaults, and `explicit`, which the inventory gives, over both."""
-    plan = _decide(explicit)
-    if plan.is_due and not check_mode:
+def configure(explicit: Settings, quiesce: Callable[[], None]) -> Work:
+    plan = docker_plan.checked(explicit, docker_engine.look())
+    if plan.is_due:
         quiesce()
         # During the drain, someone may have started a container.
-        plan = _decide(explicit)
-    before, after = (docker_settings.show(settings, plan.changed) for settings in (plan.current, plan.wanted))
-    result = Result(plan.is_due, before, after, plan.waiting())
-    if plan.is_due and not check_mode:
+        plan = docker_plan.checked(explicit, docker_engine.look())
+    work = describe(plan, explicit, docker_engine.is_ours())
+    if plan.is_due:
         docker_engine.claim_start()
-        _change(plan, is_secret=docker_settings.holds_secret(explicit))
-    return result
+        _change(plan, docker_settings.holds_secret(explicit), start=True)
+    return work
+
+
+def describe(plan: Plan, explicit: Settings, is_ours: bool) -> Work:
+    in_file = docker_changes.in_file(plan, docker_settings.holds_secret(explicit))
+    return Work(in_file + docker_changes.in_engine(plan, is_ours, may_start=True), plan.waiting())
+
+
+def is_untouched() -> bool:
+    """The host has no engine, and nothing that one would pick up."""
+    traces = (daemon_file.PATH, *_TRACES_OF_AN_ENGINE)
+    return not (docker_engine.is_installed() or any(map(os.path.lexists, traces)) or any(_CONTAINERS.glob("*")))
+
+
+@contextlib.contextmanager
+def defaults_first() -> Iterator[list[Change]]:
+    """An engine that is installed in the block starts with xpuci's defaults, which spares it a restart."""
+    if not is_untouched():
+        yield []
+        return
+    plan = docker_plan.decide({}, Engine(), is_own_engine=True)
+    changes = docker_changes.in_file(plan, is_secret=False)
+    _change(plan, is_secret=False, start=False)
+    try:
+        yield changes
+    finally:
+        if not docker_engine.is_installed():
+            give_back(check_mode=False)
+
+
+def plan_of_return() -> Plan:
+    text, current = daemon_file.read()
+    engine, theirs = docker_engine.look(), docker_settings.without(current, VALUES.read())
+    return Plan(engine, text, current, theirs, theirs, has_unloaded_edit(engine, text, theirs))
 
 
 def give_back(check_mode: bool) -> Handback:
@@ -51,14 +81,11 @@ def give_back(check_mode: bool) -> Handback:
     if not (claimed or found or docker_engine.UNITS.read()):
         return Handback(left=_unproven(claimed))
     try:
-        text, current = daemon_file.read()
-        engine = docker_engine.look()
+        plan = plan_of_return()
     except XpuciError as error:
         return Handback(left=[f"Docker's settings stay as they are. {error}"])
-    theirs = docker_settings.without(current, claimed)
-    plan = Plan(engine, text, current, theirs, theirs, has_unloaded_edit(engine, text, theirs))
     handback = Handback(left=plan.waiting() + _unproven(claimed))
-    values = flatten(current)
+    values = flatten(plan.current)
     for name, claim in sorted(claimed.items()):
         key = tuple(json.loads(name))
         if key in plan.changed:
@@ -67,69 +94,14 @@ def give_back(check_mode: bool) -> Handback:
             handback.left.append(f"{name_of(key)} in {PATH} stays: someone has changed it since.")
     if not check_mode:
         if plan.is_due:
-            _apply(plan, _text_to_leave(theirs, found.get("text")), start=False)
+            _apply(plan, _text_to_leave(plan.theirs, found.get("text")), start=False)
         _restore_mode(found)
         VALUES.release(claimed)
         FILE.release(["text", "mode", "restart"])
-    return handback + docker_engine.give_back(engine, check_mode)
+    return handback + docker_engine.give_back(plan.engine, check_mode)
 
 
-def _decide(explicit: Settings) -> Plan:
-    text, current = daemon_file.read()
-    engine, theirs = docker_engine.look(), docker_settings.without(current, VALUES.read())
-    chosen = overlay(theirs, explicit)
-    if _reads_another_file(engine):
-        if explicit:
-            raise XpuciError(
-                f"Docker runs with another --config-file than {PATH}. Put the settings there yourself, and remove "
-                "docker_daemon_options and docker_live_restore."
-            )
-        return Plan(engine, text, current, current, current)
-    defaults = docker_settings.defaults(chosen, engine.flags, engine.in_swarm, docker_engine.is_own())
-    if engine.is_shared and theirs.get("log-opts") == current.get("log-opts"):
-        # Rotation would also cut the logs of other people's next containers.
-        defaults.pop("log-opts", None)
-    # The outer overlay keeps the admin's keys in their order.
-    wanted = overlay(chosen, overlay(defaults, chosen))
-    is_edited = has_unloaded_edit(engine, text, theirs)
-    plan = Plan(engine, text, current, theirs, wanted, is_edited, frozenset(flatten(explicit)))
-    if plan.changed:
-        _validate(plan)
-    if plan.asked and plan.obstacle:
-        raise XpuciError(
-            f"docker_daemon_options changes {', '.join(map(name_of, plan.asked))}, which needs a restart of Docker, "
-            f"and {plan.obstacle}. {PATH} was left as it is. Run again once Docker is free, or drop the change."
-        )
-    return plan
-
-
-def _reads_another_file(engine: Engine) -> bool:
-    named = any(argument.removeprefix("--config-file=") == str(PATH) for argument in engine.arguments)
-    return "--config-file" in engine.flags and not named
-
-
-def _validate(plan: Plan) -> None:
-    if plan.engine.in_swarm and plan.live_restore:
-        raise XpuciError(
-            f"Docker is a swarm node, which cannot start with live-restore. {PATH} was left as it is. "
-            "Set docker_live_restore: false."
-        )
-    # Before Docker is installed, check mode has nobody to ask.
-    if not shutil.which("dockerd", path=process.SYSTEM_PATH):
-        return
-    with tempfile.NamedTemporaryFile("w") as draft:
-        draft.write(daemon_file.spell(plan.wanted))
-        draft.flush()
-        argv = ["dockerd", *plan.engine.arguments, "--validate", "--config-file", draft.name]
-        outcome = process.run(argv, timeout=60, env={"PATH": process.SYSTEM_PATH})
-    if not outcome.ok:
-        raise XpuciError(
-            f"Docker rejects the settings, so {PATH} was left as it is. Correct docker_daemon_options or that file:\n"
-            + docker_settings.hide(outcome.tail(3), plan.wanted)
-        )
-
-
-def _change(plan: Plan, is_secret: bool) -> None:
+def _change(plan: Plan, is_secret: bool, start: bool) -> None:
     earlier, claims = VALUES.read(), docker_settings.claims(plan.theirs, plan.wanted)
     mode, text = daemon_file.mode(), daemon_file.spell(plan.wanted) if plan.changed else plan.text
     _claim_text(plan, text)
@@ -138,7 +110,7 @@ def _change(plan: Plan, is_secret: bool) -> None:
     # A dropped value stays on record until it is out of the file.
     _record(earlier | claims)
     try:
-        _apply(plan, text, start=True, is_secret=is_secret)
+        _apply(plan, text, start, is_secret)
     except XpuciError:
         _record(earlier)
         _claim_text(plan, plan.text)
@@ -163,7 +135,7 @@ def _record(claims: Mapping[str, Claim]) -> None:
 def _apply(plan: Plan, text: str | None, start: bool, is_secret: bool = False) -> None:
     """Write the file, and bring the engine into line with it as far as that harms nobody."""
     engine, keys = plan.engine, plan.need_restart
-    restarts = (engine.is_running or start) and (bool(keys) or not engine.is_shared) and not plan.obstacle
+    restarts = plan.restarts(may_start=start)
     # Otherwise a restart alone brings the settings in.
     reloads = engine.is_shared or (engine.is_running and not restarts)
     if keys and engine.is_running:

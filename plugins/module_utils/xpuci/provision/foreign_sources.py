@@ -7,8 +7,8 @@ from pathlib import Path
 
 from .. import store
 from ..ownership import Claim, Handback, Ledger
-from . import source_entries
-from .source_entries import Entry
+from ..spec import source_entries
+from ..spec.source_entries import Entry
 
 _MARK = "# Disabled by xpuci, which has its own source for these packages:"
 _OFF = Claim("off", before="on")
@@ -30,16 +30,15 @@ def entries() -> list[Entry]:
     return [entry for path in _files() for entry in source_entries.entries(path)]
 
 
-def switch_off(unwanted: Collection[Entry], check_mode: bool) -> list[str]:
+def switch_off(unwanted: Collection[Entry]) -> list[str]:
     """Return the files that change."""
     changed = []
     for path in _files():
         before = source_entries.read(path)
         if (after := disable(before, path, unwanted)) != before:
             changed.append(str(path))
-            if not check_mode:
-                LEDGER.claim({str(path): _OFF})
-                _rewrite(path, after)
+            LEDGER.claim({str(path): _OFF})
+            _rewrite(path, after)
     return changed
 
 

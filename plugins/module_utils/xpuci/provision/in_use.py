@@ -14,9 +14,10 @@ from pathlib import Path
 from .. import docker_images, process
 from ..cycle.containers import LABEL
 from ..errors import XpuciError
-from ..hardware import grant, pci
+from ..hardware import container_access, pci
 from ..hardware.files import read_link, read_text
-from ..render.text import one_line
+from ..render.text import first_few, one_line
+from ..spec.facts import CARD_USERS
 from .account_claims import has_our_comment
 
 _PROC = Path("/proc")
@@ -39,7 +40,7 @@ def survey(cards: Sequence[pci.Card]) -> list[str]:
         docker, our_containers = _docker()
     except _NoAnswerError as error:
         docker, our_containers = [f"Docker's images and containers are not listed: {error}."], []
-    nodes = {str(grant.DRI / node) for card in cards for node in (card.card_node, card.render_node) if node}
+    nodes = {str(container_access.DRI / node) for card in cards for node in (card.card_node, card.render_node) if node}
     return [*gpu_users(nodes, our_containers), *listing("Members of the group render", members("render")), *docker]
 
 
@@ -47,9 +48,8 @@ def listing(heading: str, names: Sequence[str]) -> list[str]:
     """One line of bounded length, or none if there is nothing to list."""
     if not names:
         return []
-    shown = ", ".join(one_line(name)[:_MAX_NAME_LENGTH] for name in names[:_NAMES_SHOWN])
-    others = f" and {len(names) - _NAMES_SHOWN} more" if len(names) > _NAMES_SHOWN else ""
-    return [f"{heading}: {shown}{others}."]
+    shortened = [one_line(name)[:_MAX_NAME_LENGTH] for name in names]
+    return [f"{heading}: {first_few(shortened, _NAMES_SHOWN)}."]
 
 
 def gpu_users(nodes: Collection[str], our_containers: Collection[str] = ()) -> list[str]:
@@ -62,8 +62,8 @@ def gpu_users(nodes: Collection[str], our_containers: Collection[str] = ()) -> l
             if any(file in nodes for file in _open_files(folder, deadline)) and not _is_a_job(folder, our_containers):
                 found.append(f"{read_text(folder / 'comm')} (pid {folder.name}, {_user_name(folder.stat().st_uid)})")
         if time.monotonic() > deadline:
-            return [*listing("Processes with a card open", found), "There was no time to look at every process."]
-    return listing("Processes with a card open", found)
+            return [*listing(CARD_USERS, found), "There was no time to look at every process."]
+    return listing(CARD_USERS, found)
 
 
 def members(group: str) -> list[str]:
@@ -146,7 +146,7 @@ def _too_slow() -> _NoAnswerError:
     return _NoAnswerError(f"it took more than {_DOCKER_SECONDS:g} s")
 
 
-def _run(*argv: str) -> process.Outcome:
+def _run(*argv: str) -> process.Result:
     try:
         return process.run(argv, timeout=_DOCKER_SECONDS, env={"PATH": process.SYSTEM_PATH})
     except OSError as error:

@@ -6,11 +6,11 @@ import os
 import pwd
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import process
 from ..hardware.files import open_regular
+from ..spec.accounts import Needs
 
 # It stands in for an account that the play has yet to make.
 _NOBODY = 65534
@@ -18,19 +18,6 @@ _PATIENCE_SECONDS = 30
 # Linux reads no more than this of a script's first line.
 _HEAD_BYTES = 256
 _INTERPRETER = re.compile(rb"#![ \t]*([^ \t\n\0]+)")
-
-
-@dataclass(frozen=True)
-class Needs:
-    """What the jobs of one account cannot do without."""
-
-    user: str
-    uid: int | None = None
-    # The groups that the play gives it.
-    groups: list[str] = field(default_factory=list)
-    hooks: list[str] = field(default_factory=list)
-    # By the variable that names each.
-    folders: dict[str, str] = field(default_factory=dict)
 
 
 def problems(needed: Sequence[Needs]) -> list[str]:
@@ -57,12 +44,15 @@ def _hook_fault(hook: str, needs: Needs) -> str | None:
     if not is_binary and b"\r\n" in head:
         return "its lines end in CRLF. Convert it with dos2unix."
     if not is_binary and not _may(needs, "-r", hook):
-        return f"{needs.user} may not read it. Open it and the folders above it to that account, as with `chmod a+rX`."
+        return (
+            f"{needs.account.name} may not read it. "
+            "Open it and the folders above it to that account, as with `chmod a+rX`."
+        )
     # Such a hook is given to bash, as the runner itself would do.
     if hook.endswith(".sh"):
         return None
     if not _may(needs, "-x", hook):
-        return f"{needs.user} may not run it. Use `chmod a+rx`, on a file system that is not mounted noexec."
+        return f"{needs.account.name} may not run it. Use `chmod a+rx`, on a file system that is not mounted noexec."
     return None if is_binary else _interpreter_fault(head)
 
 
@@ -75,13 +65,13 @@ def _interpreter_fault(head: bytes) -> str | None:
 
 
 def _folder_fault(folder: str, needs: Needs) -> str | None:
-    if _account(needs) is None and Path(folder) == Path("/home", needs.user):
+    if _account(needs) is None and Path(folder) == Path("/home", needs.account.name):
         # The play makes it, with the account.
         return None
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises for a name that is too long
         return "which is no folder on the host. Make it first, or leave the variable out."
     if not (_may(needs, "-w", folder) and _may(needs, "-x", folder)):
-        return f"where {needs.user} may not write. Give that account the folder, or leave the variable out."
+        return f"where {needs.account.name} may not write. Give that account the folder, or leave the variable out."
     return None
 
 
@@ -95,11 +85,11 @@ def _may(needs: Needs, test: str, path: str) -> bool:
 
 def _as_account(needs: Needs) -> list[str]:
     account = _account(needs)
-    uid = needs.uid or (account.pw_uid if account else _NOBODY)
+    uid = needs.account.uid or (account.pw_uid if account else _NOBODY)
     if uid == os.geteuid():
         return []
     gid = account.pw_gid if account else _NOBODY
-    gids = set(os.getgrouplist(needs.user, gid))
+    gids = set(os.getgrouplist(needs.account.name, gid))
     for name in needs.groups:
         with contextlib.suppress(KeyError):
             gids.add(grp.getgrnam(name).gr_gid)
@@ -108,6 +98,6 @@ def _as_account(needs: Needs) -> list[str]:
 
 def _account(needs: Needs) -> pwd.struct_passwd | None:
     try:
-        return pwd.getpwnam(needs.user)
+        return pwd.getpwnam(needs.account.name)
     except KeyError:
         return None

@@ -5,25 +5,15 @@ import shutil
 import tempfile
 import time
 from collections.abc import Collection
-from dataclasses import dataclass
 from pathlib import Path
 
 from .. import download, process
 from ..errors import XpuciError
+from ..spec.own_sources import Key
 
 _MAX_KEY_BYTES = 1 << 20
 # Columns of gpg's listing.
 _VALIDITY, _EXPIRY, _FINGERPRINT, _USES = 1, 6, 9, 11
-
-
-@dataclass(frozen=True)
-class Key:
-    fingerprint: str
-    # Why apt would not accept its signatures, such as "expired on 2027-08-21".
-    flaw: str | None
-
-    def __str__(self) -> str:
-        return f"{self.fingerprint} ({self.flaw})" if self.flaw else self.fingerprint
 
 
 def fetch(url: str, allowed: Collection[str], variable: str) -> bytes:

@@ -2,38 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
-from .. import config, machine, paths, store
-from ..cycle import layout, settings
+from .. import machine, paths, store
 from ..errors import CannotTellError
 from ..hardware.files import read_text
+from ..spec import config, cycle_settings
+from ..spec.facts import LastRun
 
-# The smoke role keeps this copy of host.json, so that damage to one file cannot hide that a card has gone.
-SPARE = paths.STATE_DIR / "host-copy.json"
 # Release 0.1.0 kept no copy. These files of its state name the cards that its runners had.
 _WITNESSES = ("metrics/runners.json", "baselines/*.json")
 _QUOTED_ADDRESS = re.compile(r'"([0-9a-f]{4,8}:[0-9a-f]{2}:[0-9a-f]{2}\.[0-7])"')
 
 _Value = TypeVar("_Value")
-
-
-@dataclass
-class LastRun:
-    # host.json or else its copy, with no secret.
-    provisioned: dict[str, Any] | None = None
-    spare: dict[str, Any] | None = None
-    # Why host.json cannot be read. That is no refusal, because this very run writes it again.
-    unreadable_config: str | None = None
-    # The addresses of the cards that the host is known to have had.
-    known_cards: list[str] = field(default_factory=list)
-    # One message for each file that a later release wrote.
-    later_files: list[str] = field(default_factory=list)
-    # Whether all this was recorded on another machine, or else why that cannot be told.
-    is_copy: bool = False
-    unreadable_stamp: str | None = None
 
 
 def read(root: Path) -> LastRun:
@@ -49,12 +31,10 @@ def read(root: Path) -> LastRun:
                 found.unreadable_config = str(error)
         return None
 
-    main, spare = attempt(config.load_public, paths.HOST_CONFIG), attempt(config.load_public, SPARE)
+    main, spare = attempt(config.load_public, paths.HOST_CONFIG), attempt(config.load_public, paths.HOST_CONFIG_COPY)
     # The roles write these two afresh, so all that matters is whether they may.
     attempt(config.load_environments, paths.ENVIRONMENTS)
-    attempt(lambda path: store.read(path, settings.SCHEMA, dict[str, Any], ""), layout.SETTINGS)
-    if spare:
-        found.spare = spare.with_environments({}).to_json()
+    attempt(lambda path: store.read(path, cycle_settings.SCHEMA, dict[str, Any], ""), paths.CYCLE_SETTINGS)
     try:
         found.is_copy = machine.is_copy()
     except CannotTellError as error:
@@ -63,7 +43,7 @@ def read(root: Path) -> LastRun:
         # This machine never had the original's cards, so it has lost none.
         return found
     if host := main or spare:
-        found.provisioned = host.with_environments({}).to_json()
+        found.provisioned = host.with_environments({})
         # Damage can also leave a file that is well formed and lacks a card.
         fuller = spare if spare and len(spare.cards) > len(host.cards) else host
         found.known_cards = list(fuller.cards)

@@ -1,32 +1,16 @@
 """Lets one playbook run at a time change a host. It is on disk, so that it outlasts an upgrade's reboot."""
 
 import time
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 
 from .. import fence, paths, store
-from ..cycle import drain, layout, locks
+from ..cycle import drain, locks
+from ..spec.lease import Lease, Run
 
 SCHEMA = 1
 FILE = paths.STATE_DIR / "lease.json"
 # Longer than the longest drain and upgrade together.
 EXPIRY_SECONDS = 24 * 3600
-
-
-@dataclass(frozen=True)
-class Run:
-    controller: str
-    pid: int
-    # Tells two runs with one process id apart, as on a controller that is a container. Release 0.1.0 had none.
-    token: str = ""
-
-    def __str__(self) -> str:
-        return f"process {self.pid} on {self.controller}"
-
-
-@dataclass(frozen=True)
-class Lease:
-    run: Run
-    since: float
 
 
 def acquire(run: Run, instead_of: Run | None) -> Lease | None:
@@ -37,6 +21,13 @@ def acquire(run: Run, instead_of: Run | None) -> Lease | None:
             return lease
         store.save(FILE, SCHEMA, asdict(Lease(run, time.time())))
     return None
+
+
+def turn() -> int | None:
+    """It moves whenever the lease is taken or given back, as either changes the folder. None while a run has it."""
+    if FILE.exists():
+        return None
+    return FILE.parent.stat().st_mtime_ns if FILE.parent.exists() else 0
 
 
 def require(run: Run) -> None:
@@ -55,8 +46,9 @@ def release(run: Run) -> None:
         lease = _read()
         if lease and lease.run == run:
             drain.resume(drain.PLAY)
-            if not layout.UPGRADE_JOURNAL.exists():
+            if not paths.UPGRADE_JOURNAL.exists():
                 drain.resume(drain.UPGRADE)
+            paths.TOOL_OF_THE_RUN.unlink(missing_ok=True)
             FILE.unlink()
 
 

@@ -5,39 +5,50 @@ import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
-from .. import fence, paths
-from ..cycle import layout, service, tree
-from ..data_folder import places, users
+from .. import data_places, fence, paths, systemd, untrusted_files
 from ..errors import XpuciError
 from ..health import requests
 from ..ownership import Handback
-from ..runner import layout as runner_layout
-from . import files, last_run, lease
-
-_ONEAPI_SCRIPT = paths.CONFIG_DIR / "oneapi.sh"
+from ..spec.files import File
+from . import files, lease
+from .data_folder import users
 
 
 def remove_job_cycle(check_mode: bool) -> Handback:
-    among_others = (layout.TEMPLATE, layout.NEEDRESTART, layout.UNATTENDED_UPGRADES, files.SUDOERS)
+    among_others = (
+        paths.RUNNER_UNIT_TEMPLATE,
+        paths.NEEDRESTART_CONFIG,
+        paths.UNATTENDED_UPGRADES_CONFIG,
+        paths.SUDOERS,
+    )
     foreign = [path for path in among_others if files.is_foreign(path)]
-    settings = (layout.SETTINGS, paths.KEPT_IMAGES, paths.ENVIRONMENTS, paths.HOST_CONFIG, last_run.SPARE, layout.HOLD)
-    folders = (layout.SCRIPTS, requests.FOLDER, runner_layout.PARENT)
+    settings = (
+        paths.CYCLE_SETTINGS,
+        paths.KEPT_IMAGES,
+        paths.ENVIRONMENTS,
+        paths.HOST_CONFIG,
+        paths.HOST_CONFIG_COPY,
+        paths.HOST_HOLD,
+    )
+    folders = (paths.JOB_SCRIPTS, requests.FOLDER, paths.RUNNER_FOLDERS)
     # This keeps a copy of each that someone has edited.
-    taken = files.ensure([files.File(path, None) for path in among_others], lambda: None, check_mode)
+    gone = [File(str(path), None) for path in among_others]
+    ours = [str(path) for path in among_others if path.is_file() and not files.is_foreign(path)]
+    warnings = [] if check_mode else files.ensure(gone, lambda: None).warnings
     handback = Handback(
-        removed=[str(difference.path) for difference in taken.differences],
-        left=[*(f"{path}: xpuci did not write it" for path in foreign), *taken.warnings],
+        removed=ours,
+        left=[*(f"{path}: xpuci did not write it" for path in foreign), *warnings],
     )
     handback += _delete((*settings, *folders), check_mode)
     if not check_mode:
         # This run's own drain is in it, so its going is no news.
-        layout.DRAINS.unlink(missing_ok=True)
+        paths.DRAINS.unlink(missing_ok=True)
         if handback.removed:
             files.FILES.release(handback.removed)
-            service.systemctl("daemon-reload")
-        handback.left += _delete_if_empty(layout.SCRIPTS.parent, runner_layout.PARENT.parent)
+            systemd.systemctl("daemon-reload")
+        handback.left += _delete_if_empty(paths.JOB_SCRIPTS.parent, paths.RUNNER_FOLDERS.parent)
         # With needrestart installed, these two hold its own files.
-        _delete_if_empty(layout.NEEDRESTART.parent, layout.NEEDRESTART.parent.parent)
+        _delete_if_empty(paths.NEEDRESTART_CONFIG.parent, paths.NEEDRESTART_CONFIG.parent.parent)
     return handback
 
 
@@ -51,7 +62,7 @@ def leave_tool_and_state(check_mode: bool) -> Handback:
 
 
 def remove_tool_and_state(keep_state: bool, check_mode: bool) -> Handback:
-    doomed = [_ONEAPI_SCRIPT, paths.COMPILER_LINK, paths.CACHE_DIR]
+    doomed = [paths.ONEAPI_SCRIPT, paths.COMPILER_LINK, paths.CACHE_DIR]
     # pip puts a script of the same name there.
     if zipfile.is_zipfile(paths.TOOL):
         doomed.append(paths.TOOL)
@@ -83,7 +94,7 @@ def _remove_state(check_mode: bool) -> Handback:
 def _delete(doomed: Iterable[Path], check_mode: bool) -> Handback:
     handback = Handback()
     for path in filter(os.path.lexists, doomed):
-        if any(place.is_relative_to(path) for place in places.moved()):
+        if any(place.is_relative_to(path) for place in data_places.moved()):
             # It could not come back from the data disk. That is listed where it is tried.
             continue
         if mount := path if os.path.ismount(path) else users.mount_below(path):
@@ -91,8 +102,8 @@ def _delete(doomed: Iterable[Path], check_mode: bool) -> Handback:
             continue
         if not check_mode:
             try:
-                with tree.opened(path.parent.resolve()) as parent:
-                    tree.remove(parent, path.name, unmount=False)
+                with untrusted_files.opened(path.parent.resolve()) as parent:
+                    untrusted_files.remove(parent, path.name, unmount=False)
             except OSError as error:
                 raise XpuciError(f"{path} could not be deleted: {error}. Mend that, and run again.") from error
         handback.removed.append(str(path))

@@ -5,15 +5,17 @@ from collections.abc import Mapping
 from .. import packages
 from ..ownership import Claim, Ledger
 from ..packages import Package
-from ..upgrade import records
-from ..upgrade.records import PackageSet
-from . import families
+from ..spec import families, stack_records
+from ..spec.stack_records import PackageSet
 
 
 def recorded_sets() -> list[PackageSet]:
     """The installed sets, and then those of a change that is under way."""
-    journal = records.journal()
-    return [*records.in_place().values(), *(plan.target for plan in (journal.plans.values() if journal else ()))]
+    journal = stack_records.journal()
+    sets = list(stack_records.in_place().values())
+    if journal:
+        sets += [plan.target for plan in journal.plans.values()]
+    return sets
 
 
 def _of_first_release() -> dict[str, Claim]:

@@ -6,8 +6,7 @@ import grp
 import pwd
 from functools import partial
 
-from ..cycle import processes
-from ..errors import XpuciError
+from .. import processes
 from ..ownership import Claim, Ledger
 from .account_claims import find, has_our_comment
 from .changes import Action, Changes, command
@@ -37,13 +36,18 @@ def renumber(changes: Changes, gid: int) -> None:
     actions: list[Action] = [partial(IDS.claim, {NAME: Claim(str(gid), str(group.gr_gid))})]
     keeper = find(grp.getgrnam, KEEPER)
     if keeper and claim is None:
-        raise XpuciError(f"render keeps its id, because the group {KEEPER} is in the way. Rename or delete that.")
+        changes.refusals.append(
+            f"render keeps its id, because the group {KEEPER} is in the way. Rename or delete that."
+        )
+        return
     if keeper is None:
         actions.append(command("groupadd", "--non-unique", "--gid", str(group.gr_gid), KEEPER))
     # A run that was cut short may have left it without its members.
     if keeper is None or keeper.gr_gid == group.gr_gid:
         actions.append(command("gpasswd", "--members", ",".join(_people_in(group)), KEEPER))
-    changes.add(f"render's id changes from {group.gr_gid} to {gid}", *actions, *_set_id(gid))
+    kept = "" if keeper else f"; the new group {KEEPER} keeps the old one"
+    description = f"render's id changes from {group.gr_gid} to {gid}{kept}"
+    changes.add(description, *actions, *_set_id(gid), disturbs_others=True)
     _warn_of_processes(changes, group.gr_gid)
 
 
@@ -59,7 +63,7 @@ def give_back(changes: Changes) -> None:
         changes.warnings.append(f"render keeps the id {group.gr_gid}: {holder.gr_name} now has its former id {former}.")
     else:
         if group.gr_gid != former:
-            changes.add(f"render has its id {former} again", *_set_id(former))
+            changes.add(f"render has its id {former} again", *_set_id(former), disturbs_others=True)
             changes.warnings.append(f"Files that were given to render meanwhile keep the id {group.gr_gid}.")
             _warn_of_processes(changes, group.gr_gid)
         if find(grp.getgrnam, KEEPER):

@@ -9,8 +9,10 @@ import time
 from functools import partial
 from pathlib import Path
 
-from ..cycle import processes
+from .. import paths, processes
 from ..errors import XpuciError
+from ..spec.accounts import NO_TOKEN, Token
+from ..spec.files import File
 from . import files
 from .account_claims import ACCOUNTS, MEMBERSHIPS, Origin, claimed_groups, find, listed_groups, membership, origin_of
 from .changes import Changes, command
@@ -24,15 +26,11 @@ _CONTAINER = re.compile(r"[0-9a-f]{64}|/lxc|/machine\.slice/")
 _GRACE_SECONDS = 10
 
 
-def sudo_rule(user: str) -> str:
-    return f"{user} ALL=(ALL) NOPASSWD: ALL\n"
-
-
-def plan(changes: Changes, name: str, token: str = "") -> None:
+def plan(changes: Changes, name: str, token: Token = NO_TOKEN) -> None:
     """`token` is the inventory's Hugging Face token. The warnings say what stays."""
     account = find(pwd.getpwnam, name)
     origin = origin_of(account) if account else None
-    if sudo_rule(name) in _sudo_rules():
+    if any(_is_for(name, rule) for rule in _sudo_rules()):
         changes.add(f"{name} loses sudo", partial(_drop_sudo_rule, name))
     if account and origin:
         for group in sorted(given_groups(account)):
@@ -72,14 +70,18 @@ def _control_groups(pid: int) -> str:
 
 
 def _sudo_rules() -> list[str]:
-    if not files.SUDOERS.is_file() or files.is_foreign(files.SUDOERS):
+    if not paths.SUDOERS.is_file() or files.is_foreign(paths.SUDOERS):
         return []
-    return files.SUDOERS.read_text(errors="replace").splitlines(keepends=True)
+    return paths.SUDOERS.read_text(errors="replace").splitlines(keepends=True)
+
+
+def _is_for(name: str, rule: str) -> bool:
+    return rule.split()[:1] == [name]
 
 
 def _drop_sudo_rule(name: str) -> None:
-    rules = "".join(rule for rule in _sudo_rules() if rule != sudo_rule(name))
-    files.ensure([files.File(files.SUDOERS, rules, 0o440)], lambda: None, check_mode=False)
+    rules = "".join(rule for rule in _sudo_rules() if not _is_for(name, rule))
+    files.ensure([File(str(paths.SUDOERS), rules, 0o440)], lambda: None)
 
 
 def _stop_activity(changes: Changes, account: pwd.struct_passwd) -> None:

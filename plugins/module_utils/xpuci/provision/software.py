@@ -4,49 +4,50 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 
 from .. import packages
+from ..cycle import state
 from ..errors import XpuciError
-from . import families, package_claims, sources
-from .apt import Apt, fits
-from .sources import Source
+from ..packages import fits
+from ..spec import families, own_sources, software
+from ..spec.apt_source import Source
+from ..spec.installed import Installed
+from ..spec.work import Change, Work
+from . import package_claims, sources
+from .apt import Apt
 
-# Checking a key and reaching a repository need these.
-_FOR_SOURCES = {"gpg": "", "ca-certificates": ""}
 
-
-def ensure(
-    wanted: Mapping[str, str], patterns: Sequence[str], apt: Apt, quiesce: Callable[[], None], check_mode: bool
-) -> list[str]:
-    """`wanted` maps names to versions, "" for any. Some package must match each pattern. Return what lacked."""
-    installed = {name: package for name, package in packages.require_installed().items() if package.complete}
-    lacking = [
-        name for name, version in wanted.items() if name not in installed or not fits(installed[name].version, version)
-    ]
-    unmatched = [pattern for pattern in patterns if not any(re.fullmatch(pattern, name) for name in installed)]
-    if check_mode or not (lacking or unmatched):
-        return lacking + unmatched
+def ensure(wanted: Mapping[str, str], patterns: Sequence[str], apt: Apt, quiesce: Callable[[], None]) -> list[Change]:
+    """`wanted` maps names to versions, "" for any. Some package must match each pattern."""
+    installed = Installed.of(packages.require_installed())
+    lacking, unmatched = software.lacking(wanted, installed), software.unmatched(patterns, installed)
+    if not (lacking or unmatched):
+        return []
     apt.update()
     offers = apt.offers(lacking)
     versions = {name: _version(name, wanted[name], [offer.version for offer in offers[name]], apt) for name in lacking}
-    arguments = [f"{name}={version}" for name, version in versions.items()] + [_newest(it, apt) for it in unmatched]
-    _simulate(arguments, apt)
-    # Fetch while jobs still run.
-    apt.install_pinned(["--download-only", *arguments])
+    matching = [_newest(pattern, apt) for pattern in unmatched]
+    arguments = [*(f"{name}={version}" for name, version in versions.items()), *matching]
+    changes = _simulate(arguments, apt)
+    if has_runners := bool(state.live_runners()):
+        # Fetch while jobs still run.
+        apt.install_pinned(["--download-only", *arguments])
     quiesce()
     apt.repair()
-    # Again, because the wait for the jobs may have been long.
-    package_claims.claim(_simulate(arguments, apt))
+    # A download and a drain take long enough for apt's lists to change too.
+    if has_runners or Installed.of(packages.require_installed()) != installed:
+        changes = _simulate(arguments, apt)
+    package_claims.claim(changes)
     apt.record_marks(lacking)
     apt.install_pinned(arguments)
-    return lacking + unmatched
+    return [software.change(name, changes.get(name) or "", installed) for name in (*lacking, *matching)]
 
 
-def ensure_sources(
-    wanted: Sequence[Source], conflicting: Sequence[str], apt: Apt, quiesce: Callable[[], None], check_mode: bool
-) -> list[str]:
-    changes = ensure(_FOR_SOURCES, (), apt, quiesce, check_mode) if wanted else []
-    if written := sources.ensure(wanted, conflicting, check_mode, apt.warnings.append):
+def ensure_sources(wanted: Sequence[Source], conflicting: Sequence[str], apt: Apt, quiesce: Callable[[], None]) -> Work:
+    tools = ensure(dict.fromkeys(own_sources.TOOLS, ""), (), apt, quiesce) if wanted else []
+    work = sources.ensure(wanted, conflicting)
+    apt.warnings += work.warnings
+    if work.changes:
         apt.forget_update()
-    return changes + [str(path) for path in written]
+    return Work(tools + work.changes)
 
 
 def _simulate(arguments: Sequence[str], apt: Apt) -> dict[str, str | None]:
@@ -73,8 +74,7 @@ def _version(name: str, wanted: str, offered: Sequence[str], apt: Apt) -> str:
 
 def _newest(pattern: str, apt: Apt) -> str:
     """Each release of a distribution has its own name for some libraries, such as libicu76."""
-    prefix = re.split(r"[^a-z0-9-]", pattern)[0]
-    offers = apt.offers(name for name in apt.names(prefix) if re.fullmatch(pattern, name))
+    offers = apt.offers(name for name in apt.names(software.stem(pattern)) if re.fullmatch(pattern, name))
     if names := [name for name, offered in offers.items() if offered]:
         return max(names, key=lambda name: (len(name), name))
     raise apt.not_offered(pattern, "", [])

@@ -5,85 +5,22 @@ from __future__ import annotations
 import contextlib
 import hashlib
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 from .. import store
 from ..errors import XpuciError
-from ..inventory import values
 from ..ownership import Claim, Handback, Ledger
-from . import foreign_sources, keys, source_entries
-from .source_entries import Entry
-
-_NAMES = ("backports", "docker", "intel-lts", "intel-omix", "intel-ppa", "oneapi")
-
-
-@dataclass(frozen=True)
-class Source:
-    name: str
-    url: str
-    suite: str
-    component: str
-    key_url: str
-    key_fingerprints: list[str]
-    # The variable that lists them, for errors to name.
-    key_variable: str
-
-    @classmethod
-    def from_variables(
-        cls, name: str, suite: str, component: str, variables: Mapping[str, Any], prefix: str, url_suffix: str
-    ) -> Source:
-        url, key_url, allowed = f"{prefix}_{url_suffix}", f"{prefix}_key_url", f"{prefix}_key_fingerprints"
-        return cls(
-            name,
-            values.url(variables[url], url),
-            suite,
-            component,
-            values.url(variables[key_url], key_url),
-            values.fingerprints(variables[allowed], allowed),
-            allowed,
-        )
-
-    def fetch_keys(self) -> bytes:
-        return keys.fetch(self.key_url, self.key_fingerprints, self.key_variable)
-
-    @property
-    def origin(self) -> str:
-        """As `apt-cache madison` prints it, in the form of `source_entries.address`."""
-        return f"{source_entries.address(self.url)} {self.suite}/{self.component}"
-
-    def twins(self, entries: Iterable[Entry]) -> list[Entry]:
-        """apt refuses to run when two entries for one repository name different keys, so ours yields to these."""
-        return [entry for entry in entries if entry.is_for(self.url, self.suite)]
-
-    def complaint(self, entries: Iterable[Entry]) -> str | None:
-        twins = self.twins(entries)
-        if not twins or any(self.component in twin.components for twin in twins):
-            return None
-        return (
-            f"{twins[0].file} has an entry for {source_entries.address(self.url)} {self.suite} that offers no packages "
-            f"of the component {self.component}, and apt takes no second entry with another key. Add that component "
-            "to it, or comment it out."
-        )
-
-
-def rivals(entries: Iterable[Entry], wanted: Collection[Source], conflicting: Sequence[str]) -> list[Entry]:
-    """The entries at the addresses of `conflicting` that stand in for none of `wanted`."""
-    return [it for it in entries if it.is_within(conflicting) and not any(source.twins([it]) for source in wanted)]
-
-
-def source_file(name: str) -> Path:
-    return source_entries.APT / "sources.list.d" / f"xpuci-{name}.sources"
-
-
-def keyring(name: str) -> Path:
-    return source_entries.APT / "keyrings" / f"xpuci-{name}.gpg"
+from ..spec import own_sources, source_entries
+from ..spec.apt_source import Source
+from ..spec.own_sources import NAMES, FoundSource, keyring, source_file
+from ..spec.source_entries import Entry
+from ..spec.work import Change, Kind, Work
+from . import foreign_sources, keys
 
 
 def _present() -> dict[Path, bytes]:
-    return {path: path.read_bytes() for name in _NAMES for path in (source_file(name), keyring(name)) if path.exists()}
+    return {path: path.read_bytes() for name in NAMES for path in (source_file(name), keyring(name)) if path.exists()}
 
 
 def _claim(content: bytes) -> Claim:
@@ -93,28 +30,33 @@ def _claim(content: bytes) -> Claim:
 LEDGER = Ledger("sources", lambda: {str(path): _claim(content) for path, content in _present().items()})
 
 
-def ensure(
-    wanted: Sequence[Source], conflicting: Sequence[str], check_mode: bool, warn: Callable[[str], None]
-) -> list[Path]:
-    """Add `wanted`, and remove xpuci's other sources at the addresses of `conflicting`. Return what changed."""
-    theirs, contents = foreign_sources.entries(), dict[Path, bytes | None]()
-    for name in _NAMES:
-        is_rival = any(entry.is_within(conflicting) for entry in _entries(name))
-        # Also another role's, because apt may not run at all beside a twin that someone has added.
-        if (is_rival or _has_twin(name, theirs)) and name not in (source.name for source in wanted):
-            contents |= {source_file(name): None, keyring(name): None}
-    for source in wanted:
-        if complaint := source.complaint(theirs):
-            raise XpuciError(complaint)
-        if source.twins(theirs):
-            contents |= {source_file(source.name): None, keyring(source.name): None}
-        else:
-            contents |= _due(source, check_mode, warn)
-    changed = [path for path, content in contents.items() if _read(path) != content]
-    if not check_mode:
-        for path in changed:
-            _write(path, contents[path])
-    return changed
+def find() -> dict[str, FoundSource]:
+    """By name, those of xpuci's sources of which the host has the file or the keyring."""
+    return {name: _find(name) for name in NAMES if source_file(name).exists() or keyring(name).exists()}
+
+
+def ensure(wanted: Sequence[Source], conflicting: Sequence[str]) -> Work:
+    """Add `wanted`, and remove xpuci's other sources at the addresses of `conflicting`."""
+    difference = own_sources.compare(wanted, conflicting, find(), foreign_sources.entries())
+    work, contents = difference.work, dict[Path, bytes | None]()
+    if work.refusals:
+        raise XpuciError("\n".join(work.refusals))
+    for name in difference.to_remove:
+        contents |= {source_file(name): None, keyring(name): None}
+    for source in difference.to_write:
+        contents[keyring(source.name)] = _fetch_keys(source)
+        contents[source_file(source.name)] = own_sources.render(source).encode()
+    for source, flaw in difference.lapsed:
+        try:
+            contents[keyring(source.name)] = _fetch_keys(source)
+            work.changes.append(Change(Kind.FILE, f"{keyring(source.name)} is renewed", waits_for_jobs=False))
+        except XpuciError as error:
+            # Until the vendor extends the key, a host that has its packages can do without it.
+            work.warnings.append(f"{flaw} Renewing failed: {error}")
+    for path, content in contents.items():
+        if _read(path) != content:
+            _write(path, content)
+    return work
 
 
 @contextlib.contextmanager
@@ -159,10 +101,10 @@ def give_back(names: Collection[str], check_mode: bool) -> Handback:
     """Put back the sources that were switched off, and remove xpuci's own of these names."""
     handback = foreign_sources.switch_on(check_mode)
     theirs, claims = foreign_sources.entries(), LEDGER.read()
-    for name in _NAMES:
+    for name in NAMES:
         paths = [path for path in (source_file(name), keyring(name)) if path.exists()]
         # Beside a source that has come back for the same repository, ours would stop apt.
-        has_twin = _has_twin(name, theirs)
+        has_twin = FoundSource(entries=_entries(name)).has_twin(theirs)
         if has_twin or name in names:
             if has_twin or all(claims.get(str(path)) == _claim(path.read_bytes()) for path in paths):
                 handback.removed += map(str, paths)
@@ -176,39 +118,24 @@ def give_back(names: Collection[str], check_mode: bool) -> Handback:
     return handback
 
 
-def _due(source: Source, check_mode: bool, warn: Callable[[str], None]) -> dict[Path, bytes]:
-    path, ring, text = source_file(source.name), keyring(source.name), _render(source)
-    trusted = keys.read(ring) if _read(path) == text else []
-    if not trusted or any(key.fingerprint not in source.key_fingerprints for key in trusted):
-        return {ring: b"" if check_mode else source.fetch_keys(), path: text}
-    if lapsed := [str(key) for key in trusted if key.flaw]:
-        # Vendors extend their keys. Until this one does, a host that has its packages can do without it.
-        try:
-            return {ring: source.fetch_keys()}
-        except XpuciError as error:
-            warn(f"apt's key for the source xpuci-{source.name} is {', '.join(lapsed)}. Renewing failed: {error}")
-    return {}
+def _find(name: str) -> FoundSource:
+    if (content := _read(source_file(name))) is None:
+        return FoundSource()
+    text = own_sources.without_logins(content.decode(errors="replace"))
+    try:
+        trusted = keys.read(keyring(name))
+    except XpuciError:
+        # A key that cannot be checked is fetched again, and that step then says what is wrong with gpg.
+        trusted = []
+    return FoundSource(_claim(content).value, text, _entries(name), trusted)
+
+
+def _fetch_keys(source: Source) -> bytes:
+    return keys.fetch(source.key_url, source.key_fingerprints, source.key_variable)
 
 
 def _entries(name: str) -> list[Entry]:
     return source_entries.entries(source_file(name)) if source_file(name).exists() else []
-
-
-def _has_twin(name: str, theirs: Sequence[Entry]) -> bool:
-    return any(
-        other.is_for(entry.addresses[0], suite)
-        for entry in _entries(name)
-        for suite in entry.suites
-        for other in theirs
-    )
-
-
-def _render(source: Source) -> bytes:
-    return (
-        f"# Written by xpuci. Allowed keys: {' '.join(source.key_fingerprints)}\n"
-        f"Types: deb\nURIs: {source.url}\nSuites: {source.suite}\nComponents: {source.component}\n"
-        f"Architectures: amd64\nSigned-By: {keyring(source.name)}\n"
-    ).encode()
 
 
 def _read(path: Path) -> bytes | None:

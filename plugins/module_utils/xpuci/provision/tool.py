@@ -1,78 +1,79 @@
 """The host tool as one file: packed on the controller, and given bytecode by the host's own Python."""
 
-import contextlib
 import importlib.util
-import io
 import json
 import marshal
 import os
 import sys
 import zipfile
+import zlib
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from .. import paths, process, store
-from ..cycle import layout
 from ..errors import XpuciError
 from ..findings import Report
-from ..runner import layout as runner_layout
+from ..hardware.files import open_regular
+from ..spec.tool_archive import FoundTool, compare, digest, unzipped, zipped
+from ..spec.work import Work
 
 _SHEBANG = b"#!/usr/bin/python3 -I\n"
-_MAIN = """\
-import os, sys
-
-# Keep this very file open, so that a supervisor that runs for days never imports from a newer one.
-sys.path[0] = f"/proc/self/fd/{os.open(sys.path[0], os.O_RDONLY)}"
-from xpuci.cli.main import main
-
-sys.exit(main())
-"""
 # Bytecode that is used without a look at its source.
 _UNCHECKED = (1).to_bytes(4, "little") + bytes(8)
 _LONGEST_CHECK_SECONDS = 6 * 3600
 _OPEN = 0o755
-# The folders of xpuci's own that lie on the way to a hook, a setting or a runner.
+# What zipfile raises depends on which bytes are wrong.
+_DAMAGE = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
+# The folders of xpuci's own that lie on the way to a hook, a setting, a check program or a runner.
 _PASSED_BY_JOBS = (
     paths.CONFIG_DIR,
-    layout.SCRIPTS.parent,
-    layout.SCRIPTS,
-    layout.SCRIPTS / "bin",
-    runner_layout.PARENT.parent,
-    runner_layout.PARENT,
+    paths.STATE_DIR,
+    paths.CACHE_DIR,
+    paths.JOB_SCRIPTS.parent,
+    paths.JOB_SCRIPTS,
+    paths.JOB_SCRIPTS / "bin",
+    paths.RUNNER_FOLDERS.parent,
+    paths.RUNNER_FOLDERS,
 )
 
 
-def pack(package: Path) -> bytes:
-    """The same sources always give the same bytes."""
-    files = [path for path in package.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
-    members = {f"xpuci/{path.relative_to(package)}": path.read_bytes() for path in files}
-    return _zipped({"__main__.py": _MAIN.encode(), **members}, zipfile.ZIP_DEFLATED)
+def look(path: Path = paths.TOOL, folders: Sequence[Path] = _PASSED_BY_JOBS) -> FoundTool:
+    wrong = [str(folder) for folder in folders if folder.is_dir() and folder.stat().st_mode & 0o777 != _OPEN]
+    is_folder = path.is_dir() and not path.is_symlink()
+    found = FoundTool(os.path.lexists(path), is_folder=is_folder, wrong_folders=wrong)
+    try:
+        with open_regular(path) as stream:
+            content, status = stream.read(), os.fstat(stream.fileno())
+        members = unzipped(content)
+    except _DAMAGE:
+        return found
+    compiled = [members.pop(f"{name}c", b"") for name in list(members) if name.endswith(".py")]
+    is_guarded = (status.st_mode & 0o7777, status.st_uid) == (_OPEN, os.geteuid())
+    is_compiled = all(bytecode.startswith(importlib.util.MAGIC_NUMBER) for bytecode in compiled)
+    return replace(found, digest=digest(members), is_sound=content.startswith(_SHEBANG) and is_guarded and is_compiled)
 
 
-def install(packed: bytes, check_mode: bool, path: Path = paths.TOOL) -> bool:
-    sources = _unzipped(packed)
-    with contextlib.suppress(OSError, zipfile.BadZipFile):
-        content, status = path.read_bytes(), path.stat()
-        members = _unzipped(content)
-        bytecode = {name: members.pop(name) for name in list(members) if name.endswith(".pyc")}
-        is_guarded = (status.st_mode & 0o777, status.st_uid) == (0o755, os.geteuid())
-        is_ours = content.startswith(_SHEBANG) and is_guarded and members == sources
-        if is_ours and bytecode.get("xpuci/__init__.pyc", b"").startswith(importlib.util.MAGIC_NUMBER):
-            return False
-    if not check_mode:
-        # Without bytecode, Python would compile the tool anew before every job.
-        compiled = {f"{name}c": _bytecode(name, text) for name, text in sources.items() if name.endswith(".py")}
-        store.write_atomically(path, _SHEBANG + _zipped(sources | compiled, zipfile.ZIP_STORED), 0o755)
-    return True
+def install(packed: bytes, path: Path = paths.TOOL, folders: Sequence[Path] = _PASSED_BY_JOBS) -> Work:
+    sources, found = unzipped(packed), look(path, folders)
+    work = compare(sources, found)
+    if work.refusals:
+        raise XpuciError("\n".join(work.refusals))
+    if not found.is_made_from(sources):
+        if look(paths.TOOL_OF_THE_RUN, ()).is_made_from(sources):
+            # It is compiled already.
+            store.write_atomically(path, paths.TOOL_OF_THE_RUN.read_bytes(), _OPEN)
+        else:
+            write(sources, path)
+    for folder in map(Path, found.wrong_folders):
+        folder.chmod(_OPEN)
+    return work
 
 
-def open_folders(check_mode: bool, folders: Sequence[Path] = _PASSED_BY_JOBS) -> bool:
-    """Return whether one had been closed to the runners' users, which makes every job fail."""
-    closed = [folder for folder in folders if folder.is_dir() and folder.stat().st_mode & _OPEN != _OPEN]
-    if not check_mode:
-        for folder in closed:
-            folder.chmod(folder.stat().st_mode | _OPEN)
-    return bool(closed)
+def write(sources: dict[str, bytes], path: Path) -> None:
+    # Without bytecode, Python would compile the tool anew before every job.
+    compiled = {f"{name}c": _bytecode(name, text) for name, text in sources.items() if name.endswith(".py")}
+    store.write_atomically(path, _SHEBANG + zipped(sources | compiled, zipfile.ZIP_STORED), _OPEN)
 
 
 def report(arguments: Sequence[str]) -> Report:
@@ -89,16 +90,3 @@ def report(arguments: Sequence[str]) -> Report:
 
 def _bytecode(name: str, source: bytes) -> bytes:
     return importlib.util.MAGIC_NUMBER + _UNCHECKED + marshal.dumps(compile(source, name, "exec", dont_inherit=True))
-
-
-def _zipped(members: dict[str, bytes], compression: int) -> bytes:
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in sorted(members.items()):
-            archive.writestr(zipfile.ZipInfo(name), content, compression)
-    return stream.getvalue()
-
-
-def _unzipped(content: bytes) -> dict[str, bytes]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return {name: archive.read(name) for name in archive.namelist()}

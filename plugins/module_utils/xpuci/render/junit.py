@@ -2,7 +2,7 @@
 
 from xml.etree import ElementTree
 
-from ..findings import Report, Status
+from ..findings import Overall, Report, Status
 from .text import one_line, printable, verdict
 
 
@@ -18,7 +18,7 @@ def render(report: Report, *, title: str = "xpuci") -> str:
             ElementTree.SubElement(case, "skipped", message=one_line(finding.summary))
         else:
             ElementTree.SubElement(case, "system-out").text = f"{finding.status.value}: {details}"
-    if report.status == "unknown":
+    if report.status is Overall.UNKNOWN:
         # Readers of JUnit show a suite of skipped cases as green.
         ElementTree.SubElement(_case(suite, "verdict"), "error", message=verdict(report))
     for attribute, tag in {"tests": "testcase", "failures": "failure", "errors": "error", "skipped": "skipped"}.items():

@@ -10,7 +10,7 @@ _MARKS = {"pass": "\u2705", "warn": "\u26a0\ufe0f", "fail": "\u274c", "skip": "\
 
 
 def render(report: Report, *, title: str = "xpuci") -> str:
-    lines = [f"### {_MARKS[report.status]} {escape(title)}", "", verdict(report), ""]
+    lines = [f"### {_MARKS[report.status.value]} {escape(title)}", "", verdict(report), ""]
     for finding in problems(report):
         subject = escape(f"{finding.id} {finding.device or ''}")
         lines += [f"{_MARKS[finding.status.value]} **{subject}**: {escape(finding.summary)}", ""]

@@ -30,7 +30,7 @@ def render(report: Report, *, colour: bool = False, width: int = 120) -> str:
             lines += [f"    | {line}" for line in printable(finding.evidence).splitlines()]
             if finding.remedy:
                 lines.append(_hang("  Fix: ", finding.remedy, width))
-    return "\n".join([*lines, "", paint(verdict(report), report.status)]).lstrip("\n") + "\n"
+    return "\n".join([*lines, "", paint(verdict(report), report.status.value)]).lstrip("\n") + "\n"
 
 
 def _merge_cards(findings: list[Finding]) -> list[tuple[Finding, str]]:

@@ -4,11 +4,16 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from ..findings import Finding, Report, Status
+from ..findings import Finding, Overall, Report, Status
 
 # Controls that steer a terminal or that XML forbids, direction overrides, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
-_VERDICTS = {"pass": "Healthy", "warn": "Healthy, with warnings", "fail": "Unhealthy", "unknown": "Could not tell"}
+_VERDICTS = {
+    Overall.PASS: "Healthy",
+    Overall.WARN: "Healthy, with warnings",
+    Overall.FAIL: "Unhealthy",
+    Overall.UNKNOWN: "Could not tell",
+}
 _COUNTED_AS = {Status.FAIL: "failed", Status.WARN: "warned", Status.PASS: "passed", Status.SKIP: "skipped"}
 
 
@@ -18,6 +23,12 @@ def printable(text: str) -> str:
 
 def one_line(text: str) -> str:
     return printable(" ".join(text.split()))
+
+
+def first_few(names: Sequence[str], limit: int) -> str:
+    """Such as `a, b and 3 more`."""
+    shown = ", ".join(names[:limit])
+    return f"{shown} and {len(names) - limit} more" if len(names) > limit else shown
 
 
 def verdict(report: Report) -> str:
@@ -41,8 +52,5 @@ def columns(rows: Sequence[Sequence[str]]) -> list[str]:
 
 def measurement_rows(report: Report) -> list[list[str]]:
     """A heading and a row for each measurement of a full smoke run; nothing if there are none."""
-    rows = [
-        [str(entry["device"] or "host"), entry["metric"], f"{entry['median']:.4g} {entry['unit']}"]
-        for entry in report.facts.get("measurements", [])
-    ]
+    rows = [[it.device or "host", it.metric, f"{it.median:.4g} {it.unit}"] for it in report.measurements]
     return [["Device", "Measurement", "Median"], *rows] if rows else []

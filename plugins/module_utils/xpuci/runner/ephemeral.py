@@ -5,28 +5,29 @@ import json
 import secrets
 from dataclasses import replace
 
-from .. import download, machine
-from ..cycle.reporter import log
+from .. import download, machine, paths
 from ..errors import XpuciError
 from ..github import labels, scope
 from ..github.client import GitHubError
 from ..github.credential import Credential
 from ..github.runners import Directory
 from ..machine import Standing
-from . import folder, layout, leftovers, logs, records
-from .records import UNKNOWN_ID, Record, Registration
+from ..spec.registration import UNKNOWN_ID, Registration
+from ..system_log import log
+from . import folder, leftovers, logs, records
+from .records import RegistrationRecord
 
 # GitHub's limit is 64 characters, and the suffix takes 9.
 _MAX_STEM = 55
 
 
-def renew(record: Record, environment: dict[str, str]) -> None:
+def renew(record: RegistrationRecord, environment: dict[str, str]) -> None:
     runner = record.registration
     try:
         logs.keep(runner.name)
     except OSError as error:
         log(f"The runner's last logs could not be kept: {error}")
-    folder.unpack(runner.name, runner.user, layout.archive(record.archive), keep=("_work",))
+    folder.unpack(runner.name, runner.user, paths.runner_archive(record.archive), keep=("_work",))
     where = scope.parse(runner.url)
     # The supervisor has its own back-off, and must stay free to answer a drain.
     client = Credential(**record.credential).client(where, download.proxies_in(environment), attempts=1)
@@ -35,7 +36,7 @@ def renew(record: Record, environment: dict[str, str]) -> None:
     if not _delete_earlier_identities(directory, runner):
         name = f"{name[:_MAX_STEM]}-{secrets.token_hex(4)}"
         log(f"GitHub still counts an earlier identity as in use, so this one is named {name}.")
-    own_labels = [*(labels.DEFAULTS if runner.default_labels else ()), *runner.labels]
+    own_labels = [*labels.DEFAULTS, *runner.labels] if runner.default_labels else runner.labels
     taken = XpuciError(f"{runner.url} has another runner named {name}. Remove or rename one.")
     # After a request with no answer, the runner of this name counts as ours. So the name must be free before it.
     if directory.find([name]):
@@ -85,5 +86,5 @@ def _delete(directory: Directory, runner_id: int) -> bool:
     return True
 
 
-def _remember(record: Record, runner_id: int | None) -> None:
+def _remember(record: RegistrationRecord, runner_id: int | None) -> None:
     records.save(replace(record, registration=replace(record.registration, id=runner_id)))

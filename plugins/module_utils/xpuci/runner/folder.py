@@ -11,10 +11,8 @@ import stat
 from collections.abc import Mapping
 from pathlib import Path
 
-from .. import process, store
-from ..cycle import tree
+from .. import paths, process, store, untrusted_files
 from ..hardware.files import require_text
-from . import layout
 
 _KEY = ".credentials_rsaparams"
 IDENTITY = (".runner", ".credentials", _KEY)
@@ -26,14 +24,14 @@ _MAX_IDENTITY_BYTES = 1 << 16
 
 
 def unpack(name: str, user: str, archive: Path, keep: tuple[str, ...] = _KEPT) -> None:
-    account, path = pwd.getpwnam(user), layout.folder(name)
+    account, path = pwd.getpwnam(user), paths.runner_folder(name)
     store.make_directory(path)
     if path.stat().st_uid != account.pw_uid:
         keep = ("_work",)
-    with tree.opened(path) as folder:
-        for entry in tree.names(folder):
+    with untrusted_files.opened(path) as folder:
+        for entry in untrusted_files.names(folder):
             if entry not in keep:
-                tree.remove(folder, entry)
+                untrusted_files.remove(folder, entry)
         os.fchown(folder, account.pw_uid, account.pw_gid)
         os.fchmod(folder, 0o750)
     command = ["tar", "--extract", "--gzip", "--no-overwrite-dir", "--file", str(archive)]
@@ -42,30 +40,34 @@ def unpack(name: str, user: str, archive: Path, keep: tuple[str, ...] = _KEPT) -
 
 def remove(name: str) -> Path | None:
     """An admin's disk that is mounted as the folder, or as its work folder, stays mounted. Return where that is."""
-    path = layout.folder(name)
-    if not layout.PARENT.is_dir():
+    path = paths.runner_folder(name)
+    if not paths.RUNNER_FOLDERS.is_dir():
         return None
     mount = next(filter(_is_mount, (path, path / "_work")), None)
     if mount is None:
-        with tree.opened(layout.PARENT) as parent:
-            tree.remove(parent, name)
+        with untrusted_files.opened(paths.RUNNER_FOLDERS) as parent:
+            untrusted_files.remove(parent, name)
         return None
-    with tree.opened(path) as folder:
-        for entry in tree.names(folder):
+    with untrusted_files.opened(path) as folder:
+        for entry in untrusted_files.names(folder):
             if not (entry == "_work" and _is_mount(path / entry)):
-                tree.remove(folder, entry)
+                untrusted_files.remove(folder, entry)
     return mount
 
 
 def _is_mount(path: Path) -> bool:
-    with contextlib.suppress(OSError), tree.opened(path.parent) as parent, tree.opened(path.name, parent) as folder:
-        return not tree.same_mount(parent, folder)
+    with (
+        contextlib.suppress(OSError),
+        untrusted_files.opened(path.parent) as parent,
+        untrusted_files.opened(path.name, parent) as folder,
+    ):
+        return not untrusted_files.same_mount(parent, folder)
     return False
 
 
 def is_owned_by(name: str, user: str) -> bool:
     try:
-        return layout.folder(name).stat().st_uid == pwd.getpwnam(user).pw_uid
+        return paths.runner_folder(name).stat().st_uid == pwd.getpwnam(user).pw_uid
     except (KeyError, FileNotFoundError):
         return False
 
@@ -73,7 +75,7 @@ def is_owned_by(name: str, user: str) -> bool:
 def programs(name: str) -> str:
     """A digest of the names, sizes and times in bin/, which changes when one goes or is replaced."""
     entries = []
-    with contextlib.suppress(OSError), os.scandir(layout.folder(name) / "bin") as listing:
+    with contextlib.suppress(OSError), os.scandir(paths.runner_folder(name) / "bin") as listing:
         for entry in listing:
             status = entry.stat(follow_symlinks=False)
             if stat.S_ISREG(status.st_mode):
@@ -83,7 +85,7 @@ def programs(name: str) -> str:
 
 def self_updated_version(name: str) -> str | None:
     """An update turns bin into a link to bin.<version>."""
-    link = layout.folder(name) / "bin"
+    link = paths.runner_folder(name) / "bin"
     whole = link.is_symlink() and all((link / program).is_file() for program in ("Runner.Listener", "Runner.Worker"))
     found = re.fullmatch(r"bin\.([0-9.]+)", link.readlink().name) if whole else None
     return found[1] if found else None
@@ -92,11 +94,11 @@ def self_updated_version(name: str) -> str | None:
 def read_identity(path: Path) -> dict[str, str]:
     """Only ordinary files of the folder's owner count, so that root cannot be made to copy one of its own."""
     files = {}
-    with contextlib.suppress(OSError), tree.opened(path) as folder:
+    with contextlib.suppress(OSError), untrusted_files.opened(path) as folder:
         for name in (*IDENTITY, *_MIGRATED):
             with (
                 contextlib.suppress(OSError),
-                tree.opened(name, folder, tree.FILE) as file,
+                untrusted_files.opened(name, folder, untrusted_files.FILE) as file,
             ):
                 status = os.fstat(file)
                 if stat.S_ISREG(status.st_mode) and status.st_uid == os.fstat(folder).st_uid:
@@ -106,10 +108,10 @@ def read_identity(path: Path) -> dict[str, str]:
 
 def write_identity(name: str, files: Mapping[str, str]) -> None:
     """Make `files` the folder's whole identity. With none, the runner is no longer configured."""
-    with tree.opened(layout.folder(name)) as folder:
+    with untrusted_files.opened(paths.runner_folder(name)) as folder:
         owner = os.fstat(folder)
         for file_name in (*IDENTITY, *_MIGRATED):
-            tree.remove(folder, file_name)
+            untrusted_files.remove(folder, file_name)
             if file_name in files:
                 descriptor = os.open(file_name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=folder)
                 with os.fdopen(descriptor, "wb") as stream:
@@ -119,7 +121,7 @@ def write_identity(name: str, files: Mapping[str, str]) -> None:
 
 def holds(name: str, identity: Mapping[str, str]) -> bool:
     """The listener may rewrite its settings and its credentials, and never its id or its key."""
-    found = read_identity(layout.folder(name))
+    found = read_identity(paths.runner_folder(name))
     with contextlib.suppress(KeyError, ValueError):
         json.loads(base64.b64decode(found[".credentials"]))
         return runner_id(found) == runner_id(identity) and found[_KEY] == identity[_KEY]
@@ -141,7 +143,7 @@ def runner_id(identity: Mapping[str, str]) -> int | None:
 
 def service_of(path: Path) -> str | None:
     """The unit of a runner that was installed by hand. Its `.service` file could name any unit, so that is not read."""
-    for unit in Path("/etc/systemd/system").glob("actions.runner.*.service"):
+    for unit in paths.SYSTEMD_UNITS.glob("actions.runner.*.service"):
         # A masked unit is a link to /dev/null.
         text = require_text(unit) if unit.is_file() else ""
         if re.search(rf"^WorkingDirectory={re.escape(str(path))}/?$", text, re.MULTILINE):

@@ -2,9 +2,8 @@
 
 from dataclasses import asdict, dataclass
 
-from .. import store
-from . import layout
-from .records import Registration
+from .. import paths, store
+from ..spec.registration import Registration
 
 SCHEMA = 1
 _REMEDY = "Remove it. GitHub drops the identities that it listed after a day."
@@ -17,10 +16,10 @@ class _Leftovers:
 
 
 def load(runner: Registration) -> list[int]:
-    stored = store.read(layout.upkeep(runner.name) / "leftovers.json", SCHEMA, _Leftovers, _REMEDY)
+    stored = store.read(paths.runner_upkeep(runner.name) / "leftovers.json", SCHEMA, _Leftovers, _REMEDY)
     # At another address, the same numbers are other people's runners.
     return stored.ids if stored and stored.url.lower() == runner.url.lower() else []
 
 
 def save(runner: Registration, ids: list[int]) -> None:
-    store.save(layout.upkeep(runner.name) / "leftovers.json", SCHEMA, asdict(_Leftovers(runner.url, ids)))
+    store.save(paths.runner_upkeep(runner.name) / "leftovers.json", SCHEMA, asdict(_Leftovers(runner.url, ids)))

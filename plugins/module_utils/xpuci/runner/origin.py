@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 import contextlib
-import fcntl
-import os
-from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from .. import store
-from . import layout, release
-from .records import Record
-from .release import Source
+from .. import file_locks, paths, store
+from ..spec import release
+from ..spec.release import Source
+from .records import RegistrationRecord
 
 SCHEMA = 1
 
@@ -27,25 +24,20 @@ class Origin:
 
 
 def load(name: str) -> Origin | None:
-    return store.read(layout.upkeep(name) / "origin.json", SCHEMA, Origin, "Remove it, and rerun site.yml.")
+    return store.read(paths.runner_upkeep(name) / "origin.json", SCHEMA, Origin, "Remove it, and rerun site.yml.")
 
 
 def save(name: str, origin: Origin) -> None:
     # A mirror's address may hold a signature.
-    store.save(layout.upkeep(name) / "origin.json", SCHEMA, asdict(origin), 0o600)
+    store.save(paths.runner_upkeep(name) / "origin.json", SCHEMA, asdict(origin), 0o600)
 
 
-def version_of(record: Record) -> str:
+def version_of(record: RegistrationRecord) -> str:
     """The version of the archive that the folder came from, or "" if that is not known."""
     origin = load(record.registration.name)
     return origin.version if origin and origin.sha256 == record.archive else release.known_version(record.archive)
 
 
-@contextlib.contextmanager
-def locked() -> Iterator[None]:
+def locked() -> contextlib.AbstractContextManager[None]:
     """site.yml and every supervisor share the archives, and both write records. Never wait for a drain in here."""
-    store.make_directory(layout.LOCK.parent)
-    # Whoever can open a file can lock it, so no job may.
-    with os.fdopen(os.open(layout.LOCK, os.O_RDWR | os.O_CREAT, 0o600)) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
-        yield
+    return file_locks.exclusive(paths.RUNNER_ARCHIVES_LOCK)

@@ -3,19 +3,20 @@
 import time
 from dataclasses import replace
 
-from .. import download
-from ..cycle.reporter import log
+from .. import download, paths
 from ..errors import XpuciError
 from ..github import releases, scope
 from ..github.credential import Credential
 from ..github.runners import Directory
-from . import archives, folder, layout, origin, records, release
+from ..spec import release
+from ..spec.release import Release, Source
+from ..system_log import log
+from . import archives, folder, origin, records
 from .origin import Origin
-from .records import Record
-from .release import Release, Source
+from .records import RegistrationRecord
 
 
-def ask(record: Record, source: Source, environment: dict[str, str]) -> Release | None:
+def ask(record: RegistrationRecord, source: Source, environment: dict[str, str]) -> Release | None:
     """Each call is tried once, because the supervisor must stay free to answer a drain."""
     proxies, directory = download.proxies_in(environment), None
     try:
@@ -46,17 +47,17 @@ def install(name: str, offered: Release | None, environment: dict[str, str]) -> 
             _switch(record, wanted)
 
 
-def _is_needed(offered: Release, record: Record, wanted: Origin) -> bool:
+def _is_needed(offered: Release, record: RegistrationRecord, wanted: Origin) -> bool:
     runner = record.registration
     if wanted.source.pinned:
         return False
-    if runner.ephemeral and not layout.archive(wanted.sha256).exists():
+    if runner.ephemeral and not paths.runner_archive(wanted.sha256).exists():
         return True
     updated = folder.self_updated_version(runner.name) if runner.self_update else None
     return offered.sha256 != wanted.sha256 and release.is_newer(offered.version, updated or wanted.version)
 
 
-def _switch(record: Record, wanted: Origin) -> None:
+def _switch(record: RegistrationRecord, wanted: Origin) -> None:
     if record.registration.ephemeral:
         # Its folder is unpacked for each job anyway.
         record.archive = wanted.sha256

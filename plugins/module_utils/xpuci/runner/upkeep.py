@@ -6,9 +6,9 @@ A supervisor starts once for each job and then waits, so what talks to GitHub is
 import time
 
 from .. import machine
+from ..spec.registration import Registration
 from . import origin, records
 from .origin import Origin
-from .records import Registration
 
 # GitHub gives a release weeks before it retires the one before, and allows an address 60 anonymous calls an hour.
 CHECK_SECONDS = 6 * 3600

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from .. import process
 from ..findings import Check, Finding
-from ..hardware import grant
+from ..hardware import container_access
 from ..hardware.pci import Card
-from .checks import HARDWARE_REMEDY, SYCL
+from ..spec.checks import HARDWARE_REMEDY, SYCL
 from .transcript import Transcript
 
 _SOFTWARE_REMEDY = (
@@ -25,7 +25,12 @@ _LOAD_SECONDS = 60
 
 
 def failure(
-    check: Check, card: Card, what: str, transcript: Transcript, dri: Path = grant.DRI, unloadable: str | None = None
+    check: Check,
+    card: Card,
+    what: str,
+    transcript: Transcript,
+    dri: Path = container_access.DRI,
+    unloadable: str | None = None,
 ) -> Finding:
     cause, remedy = (unloadable, _SOFTWARE_REMEDY) if unloadable else _cause(check, card, transcript, dri)
     summary = f"Card {card}: {what}. {cause}".strip()

@@ -2,7 +2,8 @@
 
 from ..findings import Finding
 from ..hardware import cpu
-from . import answer, checks, toolchain
+from ..spec import checks
+from . import answer, toolchain
 from .target import Target
 from .transcript import Transcript
 

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ..findings import Check, Finding
-from ..hardware import grant, occupants
+from ..hardware import container_access, occupants
 from ..hardware.pci import Card
-from . import answer, blame, checks, numbering, toolchain, trouble
-from .checks import HARDWARE_REMEDY
+from ..spec import checks
+from ..spec.checks import HARDWARE_REMEDY
+from . import answer, blame, numbering, toolchain, trouble
 from .target import MASK, Target
 from .transcript import Transcript
 
@@ -29,7 +30,7 @@ _TOGETHER_REMEDY = (
 
 
 @dataclass
-class Bench:
+class CardChecks:
     target: Target
     tools: toolchain.Toolchain
     # Those that have passed every check so far.
@@ -47,7 +48,7 @@ class Bench:
             listings.append(replace(self, environment=self.environment | {MASK: mask}).level_zero("list", []))
             return listings[-1]
 
-        most = numbering.upper_bound(present, len(list(grant.DRI.glob("renderD*"))))
+        most = numbering.upper_bound(present, len(list(container_access.DRI.glob("renderD*"))))
         numbers = numbering.find(self.target.cards, numbering.likely(present, self.environment), most, list_under)
         # An empty mask would mean every card.
         if numbers:
@@ -161,7 +162,7 @@ class Bench:
                 free.append(card)
         return free, warnings
 
-    def _hiding_all_but(self, card: Card) -> Bench:
+    def _hiding_all_but(self, card: Card) -> CardChecks:
         return replace(self, environment=numbering.hiding_all_but(card, self.environment))
 
     def _sycl(self, cards: Sequence[Card]) -> Transcript:

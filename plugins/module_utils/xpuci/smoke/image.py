@@ -2,20 +2,19 @@
 
 import contextlib
 import os
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .. import docker_images, process
-from ..errors import CannotTellError, UsageError, XpuciError
+from ..errors import CannotTellError, XpuciError
 from ..findings import Finding, Status
-from ..hardware import grant
-from . import answer, checks, cpu, gpu, toolchain
+from ..hardware import container_access
+from ..spec import checks
+from . import answer, cpu, gpu, toolchain
 from .target import MASK, Target
 from .transcript import Transcript
 from .trouble import TroubleError
 
-MAX_IMAGES = 32
 _PULL_SECONDS = 3600
 _START_SECONDS = 60
 # `docker run` exits with these when the engine fails, or the program cannot be started or found.
@@ -25,15 +24,6 @@ _NUMBERING_REMEDY = (
     "The image's driver numbers the cards differently, as one does that is too old for some of them. Update it, or "
     "start the container with `--device xpuci.io/gpu=own` and take the image off smoke_images."
 )
-
-
-def checked_names(names: Sequence[str]) -> list[str]:
-    if len(names) > MAX_IMAGES:
-        raise UsageError(f"{len(names)} images are listed. List {MAX_IMAGES} at most.")
-    for name in names:
-        if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._/:@-]{0,400}", name):
-            raise UsageError(f"{name!r:.120} is not the name of an image, such as intel/sglang-dev:latest.")
-    return list(names)
 
 
 def obtain(image: str, target: Target) -> Finding | None:
@@ -52,13 +42,15 @@ def obtain(image: str, target: Target) -> Finding | None:
     return checks.IMAGE.could_not_run(f"The image {image} cannot be had.", evidence=pull.tail(4), remedy=remedy)
 
 
-def on_cards(image: str, bench: gpu.Bench) -> Iterator[Finding]:
-    program = bench.tools.build(toolchain.LEVEL_ZERO)
-    flags = grant.docker_flags(bench.environment.get(MASK), bench.environment)
-    for card in bench.cards:
+def on_cards(image: str, card_checks: gpu.CardChecks) -> Iterator[Finding]:
+    program = card_checks.tools.build(toolchain.LEVEL_ZERO)
+    flags = container_access.docker_flags(card_checks.environment.get(MASK), card_checks.environment)
+    for card in card_checks.cards:
         seed = answer.fresh_seed()
-        transcript = _run(image, flags, gpu.level_zero_command(program, seed, "kernel", [card]), seed, bench.target)
-        if strangers := bench.target.strangers(transcript.devices):
+        transcript = _run(
+            image, flags, gpu.level_zero_command(program, seed, "kernel", [card]), seed, card_checks.target
+        )
+        if strangers := card_checks.target.strangers(transcript.devices):
             summary = f"In the image {image}, the runner's mask shows {', '.join(strangers)}, which is not its own."
             yield checks.IMAGE.failed(summary, evidence=transcript.evidence, remedy=_NUMBERING_REMEDY)
             return
@@ -97,7 +89,7 @@ def _run(image: str, flags: Sequence[str], command: Sequence[str], seed: int, ta
     return Transcript(outcome, seed, timeout)
 
 
-def _require_that_it_started(image: str, outcome: process.Outcome, target: Target) -> None:
+def _require_that_it_started(image: str, outcome: process.Result, target: Target) -> None:
     if not _docker(target, "version", timeout=_START_SECONDS).ok:
         summary, remedy = f"Docker does not answer, so nothing ran in {image}.", "See `systemctl status docker`."
     elif outcome.returncode in _NOT_STARTED and not outcome.stdout and "libze" not in outcome.stderr:
@@ -108,5 +100,5 @@ def _require_that_it_started(image: str, outcome: process.Outcome, target: Targe
     raise TroubleError(checks.IMAGE.could_not_run(summary, evidence=outcome.tail(4), remedy=remedy))
 
 
-def _docker(target: Target, *arguments: str, timeout: float) -> process.Outcome:
+def _docker(target: Target, *arguments: str, timeout: float) -> process.Result:
     return process.run(["docker", *arguments], timeout=timeout, env=target.environment, user=target.user, cwd=Path("/"))

@@ -7,8 +7,8 @@ listing says nothing, and only what a mask really shows is believed.
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-from ..config import HIERARCHY
 from ..hardware.pci import Card
+from ..hardware.variables import HIERARCHY
 from . import trouble
 from .target import MASK
 from .transcript import Transcript

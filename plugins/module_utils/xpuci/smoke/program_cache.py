@@ -1,17 +1,17 @@
 """Compiled check programs, each with a manifest that shows whether it is whole and whether its inputs have changed."""
 
 import contextlib
-import fcntl
 import hashlib
 import os
 import shutil
 import stat
+import threading
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from .. import store
+from .. import file_locks, store
 from ..errors import CannotTellError
 from . import build_inputs
 
@@ -62,14 +62,14 @@ class Entry:
         return _changed(manifest) if manifest else []
 
     @contextlib.contextmanager
-    def locked(self) -> Iterator[None]:
+    def locked(self, stop: threading.Event | None = None) -> Iterator[None]:
         """One build at a time, so that eight runners do not all start the compiler. Only the owner can hold it."""
         store.make_directory(self.cache)
         descriptor = os.open(self.cache / f".{self.program_name}.lock", os.O_RDWR | os.O_CREAT, 0o600)
         try:
             deadline = time.monotonic() + _LOCK_SECONDS
-            while not _try_lock(descriptor):
-                if time.monotonic() > deadline:
+            while not file_locks.take_if_free(descriptor):
+                if time.monotonic() > deadline or (stop and stop.is_set()):
                     raise TimeoutError(f"another xpuci has been compiling there for {_LOCK_SECONDS} s")
                 time.sleep(0.05)
             yield
@@ -126,14 +126,6 @@ def _changed(manifest: Manifest) -> list[str]:
 
 def _digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes()).hexdigest()
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _remove(path: Path) -> None:

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .. import process
-from ..config import HostConfig, Seat
 from ..errors import CannotTellError
 from ..findings import Check
 from ..hardware import pci
+from ..spec.config import HostConfig, Seat
 
 MASK = "ZE_AFFINITY_MASK"
 

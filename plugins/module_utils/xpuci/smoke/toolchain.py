@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
 import pkgutil
 import shutil
+import threading
 import time
+from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from .. import paths, process
-from . import build_inputs, checks, program_cache
+from ..spec import checks
+from . import build_inputs, program_cache
 from .program_cache import Entry
 from .trouble import RESOURCES_REMEDY, TroubleError, rule_out
 
@@ -63,11 +68,14 @@ class Toolchain:
     home: Path
     always_compile: bool = False
     _programs: dict[Recipe, Path] = field(default_factory=dict)
+    _under_way: dict[Recipe, Future[Entry]] = field(default_factory=dict)
 
     @classmethod
     def find(cls, always_compile: bool = False) -> Toolchain:
-        on_path = shutil.which("icpx")
-        for home in (paths.COMPILER_LINK, *([Path(on_path).parent.parent] if on_path else []), LATEST_COMPILER):
+        homes = [paths.COMPILER_LINK]
+        if on_path := shutil.which("icpx"):
+            homes.append(Path(on_path).parent.parent)
+        for home in (*homes, LATEST_COMPILER):
             if (home / "bin/icpx").exists():
                 return cls(home.resolve(), always_compile)
         raise _cannot_build(
@@ -87,14 +95,30 @@ class Toolchain:
     def build(self, recipe: Recipe) -> Path:
         """Return the program. Root never takes one from a folder that another user can write."""
         if recipe not in self._programs:
-            self._programs[recipe] = self._provide(recipe).program
+            begun = self._under_way.pop(recipe, None)
+            self._programs[recipe] = (begun.result() if begun else self._provide(recipe)).program
         return self._programs[recipe]
+
+    @contextlib.contextmanager
+    def building(self, recipe: Recipe) -> Iterator[None]:
+        """Begin on another core what `build` will be asked for in the block. Only that raises its failure."""
+        stop = threading.Event()
+        with ThreadPoolExecutor(1) as pool:
+            # On a host with no room for one more thread, `build` does the work itself.
+            with contextlib.suppress(RuntimeError):
+                self._under_way[recipe] = pool.submit(self._provide, recipe, stop)
+            try:
+                yield
+            finally:
+                # Nobody needs it after all, and Ctrl-C must not wait for a compiler.
+                self._under_way.pop(recipe, None)
+                stop.set()
 
     @property
     def _search_path(self) -> str:
         return f"{self.home}/bin:{process.SYSTEM_PATH}"
 
-    def _provide(self, recipe: Recipe) -> Entry:
+    def _provide(self, recipe: Recipe, stop: threading.Event | None = None) -> Entry:
         sources = {name: pkgutil.get_data(__package__ or "", f"programs/{name}") or b"" for name in recipe.sources}
         identity = (program_cache.SCHEMA, recipe, sources, str(self.home))
         key = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
@@ -104,9 +128,9 @@ class Toolchain:
             if self._will_do(entry):
                 return entry
         try:
-            with own.locked():
+            with own.locked(stop):
                 if not self._will_do(own):
-                    self._compile(recipe, sources, own)
+                    self._compile(recipe, sources, own, stop)
         except OSError as error:
             remedy = "Free some space on that disk, and see that the folder can be written."
             raise _cannot_build(f"{own.cache} cannot be written ({error.strerror or error})", remedy) from error
@@ -115,7 +139,7 @@ class Toolchain:
     def _will_do(self, entry: Entry) -> bool:
         return (entry in _compiled or not self.always_compile) and entry.is_current()
 
-    def _compile(self, recipe: Recipe, sources: dict[str, bytes], entry: Entry) -> None:
+    def _compile(self, recipe: Recipe, sources: dict[str, bytes], entry: Entry, stop: threading.Event | None) -> None:
         began = time.time_ns()
         with entry.scratch() as scratch:
             for name, content in sources.items():
@@ -125,7 +149,7 @@ class Toolchain:
             for step, command in enumerate(recipe.commands):
                 argv = command.split()
                 flags = build_inputs.flags(step, links="-c" not in argv)
-                outcome = process.run([*argv, *flags], timeout=_BUILD_SECONDS, env=traced, cwd=scratch)
+                outcome = process.run([*argv, *flags], timeout=_BUILD_SECONDS, env=traced, cwd=scratch, stop=stop)
                 if not outcome.ok:
                     raise _failure(command, outcome, environment, entry)
                 printed += outcome.stderr
@@ -139,7 +163,7 @@ class Toolchain:
         _compiled.add(entry)
 
 
-def _failure(command: str, outcome: process.Outcome, environment: dict[str, str], entry: Entry) -> TroubleError:
+def _failure(command: str, outcome: process.Result, environment: dict[str, str], entry: Entry) -> TroubleError:
     evidence = f"$ {command}\n{build_inputs.complaints(outcome.stderr)}"
     if "No space left on device" in outcome.stderr or shutil.disk_usage(entry.cache).free < _SCRATCH_MIB << 20:
         remedy = f"Free at least {_SCRATCH_MIB} MiB there."

@@ -30,7 +30,7 @@ _EVENT = re.compile(r"^@([a-z]+)((?: [a-z]+=\S+)*)$", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Transcript:
-    outcome: process.Outcome
+    outcome: process.Result
     seed: int
     timeout: float
 
@@ -85,7 +85,9 @@ class Transcript:
         """Why the program did not reach its end, to follow `it`."""
         code = self.outcome.returncode
         if code is None:
-            return f"hung: no answer in {self.timeout:g} s" + (", and cannot be killed" * self.outcome.unkillable)
+            return f"hung: no answer in {self.timeout:g} s" + (
+                ", and cannot be killed" if self.outcome.unkillable else ""
+            )
         if code < 0:
             return f"crashed: {signal.strsignal(-code) if -code in signal.valid_signals() else -code}"
         for error in self.events("error"):

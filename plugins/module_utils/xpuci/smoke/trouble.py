@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from .. import process
 from ..findings import Finding
-from . import checks
+from ..spec import checks
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -59,7 +59,7 @@ def at_once(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> list[_R
         return list(results)
 
 
-def rule_out(outcome: process.Outcome, environment: Mapping[str, str], user: str | None) -> None:
+def rule_out(outcome: process.Result, environment: Mapping[str, str], user: str | None) -> None:
     """For a program that did not reach its end. Raise if the host or the environment explains that."""
     if outcome.start_error is not None:
         raise _not_started(outcome, environment)
@@ -78,7 +78,7 @@ def rule_out(outcome: process.Outcome, environment: Mapping[str, str], user: str
         raise cannot_run("programs that use no card do not run either", remedy, control.tail(3))
 
 
-def _not_started(outcome: process.Outcome, environment: Mapping[str, str]) -> TroubleError:
+def _not_started(outcome: process.Result, environment: Mapping[str, str]) -> TroubleError:
     if outcome.start_error == errno.E2BIG:
         # Only the name is told, since the value may be a secret.
         largest = max(environment, key=lambda name: len(os.fsencode(environment[name])))

@@ -1,1 +1,1 @@
-"""Changes to driver, compiler, firmware and kernel: staged while jobs run, then proven or undone."""
+"""Changes to driver, compiler, firmware and kernel: prepared while jobs run, then proven or undone."""

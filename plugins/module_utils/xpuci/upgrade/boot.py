@@ -2,12 +2,11 @@
 
 from pathlib import Path
 
-from .. import store
-from ..cycle import layout, service
+from .. import paths, store, systemd
 from ..errors import XpuciError
 from ..hardware.files import require_text, text_if_present
+from ..spec.stack_records import Trial
 from . import grub, trial_files
-from .records import Trial
 
 KERNEL_SETTINGS = Path("/proc/sys/kernel")
 
@@ -32,8 +31,8 @@ def prepare(trial: Trial, deadline_seconds: int) -> None:
     """Call this before the new kernel is installed, which would make it the default."""
     proven = _entry(grub.menu(), trial.proven).path
     for name, text in trial_files.units(trial.candidate, deadline_seconds).items():
-        store.write_atomically(layout.UNITS / name, text.encode())
-    service.systemctl("enable", trial_files.DEADLINE_TIMER)
+        store.write_atomically(paths.SYSTEMD_UNITS / name, text.encode())
+    systemd.systemctl("enable", trial_files.DEADLINE_TIMER)
     store.write_atomically(trial_files.GRUB_SETTINGS, trial_files.SETTINGS_TEXT.encode())
     store.write_atomically(trial_files.GRUB_SCRIPT, trial_files.trial_script(proven, trial.candidate).encode(), 0o755)
     _update_grub()
@@ -56,8 +55,8 @@ def is_armed() -> bool:
 
 def renew_deadline() -> None:
     """A playbook has come, and must not be rebooted on its way to judging the kernel."""
-    if (layout.UNITS / trial_files.DEADLINE_TIMER).exists():
-        service.systemctl("try-restart", trial_files.DEADLINE_TIMER)
+    if (paths.SYSTEMD_UNITS / trial_files.DEADLINE_TIMER).exists():
+        systemd.systemctl("try-restart", trial_files.DEADLINE_TIMER)
 
 
 def disarm() -> None:
@@ -95,11 +94,11 @@ def unpin() -> None:
 
 def _remove_units() -> None:
     names = (trial_files.DEADLINE_TIMER, trial_files.DEADLINE, trial_files.WATCHDOG)
-    if present := [name for name in names if (layout.UNITS / name).exists()]:
-        service.systemctl("disable", "--now", "--no-reload", *present)
+    if present := [name for name in names if (paths.SYSTEMD_UNITS / name).exists()]:
+        systemd.systemctl("disable", "--now", "--no-reload", *present)
         for name in present:
-            (layout.UNITS / name).unlink()
-        service.systemctl("daemon-reload")
+            (paths.SYSTEMD_UNITS / name).unlink()
+        systemd.systemctl("daemon-reload")
 
 
 def _entry(menu: grub.Menu, release: str) -> grub.Entry:

@@ -1,16 +1,13 @@
 """Which version of each package a request gets from apt's sources."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from ..errors import XpuciError
-from ..packages import Package
-from ..provision.apt import Apt, Offer, fits
-from ..provision.source_entries import address, lies_within
-from .request import DISTRIBUTION, Request
-
-_GCC = re.compile(r"libgcc-([0-9]+)-dev")
+from ..packages import Package, fits, names_in
+from ..provision.apt import Apt, Offer
+from ..spec.request import DISTRIBUTION, Request
+from ..spec.source_entries import address, lies_within
 
 
 @dataclass(frozen=True)
@@ -83,15 +80,3 @@ class Choice:
         if not offered and name in self.request.advice:
             return self.apt.failure(f"apt's sources have no {name}. {self.request.advice[name]}, and run again.")
         return self.apt.not_offered(name, version, offered)
-
-
-def names_in(depends: str) -> list[str]:
-    """Every package that a Depends field names."""
-    return list(dict.fromkeys(re.findall(r"(?:^|[,|])\s*([a-z0-9+.-]+)", depends)))
-
-
-def lacking_gcc_headers(packages: Iterable[str]) -> list[str]:
-    """Clang takes the newest GCC that it finds, and then cannot compile C++ if that one has no libstdc++ headers."""
-    names = set(packages)
-    releases = [int(found[1]) for name in names if (found := _GCC.fullmatch(name))]
-    return list({f"libstdc++-{max(releases)}-dev"} - names) if releases else []

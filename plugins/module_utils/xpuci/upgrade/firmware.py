@@ -2,22 +2,18 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import shlex
 import tempfile
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from pathlib import Path
 
 from .. import download, process, store
-from ..errors import UsageError, XpuciError
-from ..inventory import values
+from ..errors import XpuciError
+from ..spec.firmware_files import PACKAGE, FirmwareFile, version
 
-PACKAGE = "xpuci-gpu-firmware"
 # Linux looks here before it looks at the distribution's files.
 UPDATES = Path("/usr/lib/firmware/updates")
-MAX_FILES = 16
 MAX_FILE_BYTES = 16 << 20
 _VARIABLE = "intel_gpu_firmware_files"
 
@@ -44,48 +40,6 @@ elif command -v dracut >/dev/null; then
     dracut --force --regenerate-all
 fi
 """
-
-
-@dataclass(frozen=True)
-class FirmwareFile:
-    # As the driver asks for it, such as xe/bmg_guc_70.bin.
-    name: str
-    url: str
-    sha256: str
-
-    @property
-    def driver(self) -> str:
-        return self.name.partition("/")[0]
-
-
-def parse(variables: Mapping[str, object]) -> list[FirmwareFile]:
-    given = variables[_VARIABLE]
-    if not isinstance(given, list) or len(given) > MAX_FILES:
-        raise UsageError(f"{_VARIABLE} must be a list of at most {MAX_FILES} files.")
-    files: dict[str, FirmwareFile] = {}
-    for file in map(_parse_entry, given):
-        if files.setdefault(file.name, file) != file:
-            raise UsageError(f"{_VARIABLE} has {file.name} twice. Keep one.")
-    return [files[name] for name in sorted(files)]
-
-
-def _parse_entry(entry: object) -> FirmwareFile:
-    fields = {str(key).strip().lower(): it for key, it in entry.items()} if isinstance(entry, dict) else {}
-    if fields.keys() != {"name", "url", "sha256"}:
-        raise UsageError(f"Each entry of {_VARIABLE} must have a name, a url and a sha256, and nothing else.")
-    name, sha256 = str(fields["name"]).lower(), str(fields["sha256"]).lower().strip().removeprefix("sha256:")
-    uncompressed = "that of an uncompressed file of xe or i915, such as xe/bmg_guc_70.bin"
-    return FirmwareFile(
-        values.matching(name, f"A name in {_VARIABLE}", r"(xe|i915)/[a-z0-9][a-z0-9_.-]{0,80}\.bin", uncompressed),
-        values.url(fields["url"], f"A url in {_VARIABLE}"),
-        values.matching(sha256, f"A sha256 in {_VARIABLE}", "[0-9a-f]{64}", "64 hexadecimal digits"),
-    )
-
-
-def version(files: Sequence[FirmwareFile]) -> str:
-    """It follows the names and the contents. A mirror's address does not move it."""
-    manifest = "".join(f"{file.sha256} {file.name}\n" for file in files)
-    return f"1+{hashlib.sha256(manifest.encode()).hexdigest()[:16]}"
 
 
 def require_free(files: Sequence[FirmwareFile], ours: Sequence[str], root: Path = Path("/")) -> None:

@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .. import packages
+from .. import apt_locks, packages
 from ..errors import XpuciError
-from ..provision import apt_locks
 from ..provision.apt import Apt
-from . import shelf
-from .records import Plan
+from ..spec.stack_records import Plan
+from . import deb_cache
 
 _ABSENT = "absent"
 
@@ -51,5 +50,5 @@ def require_unmoved(plans: Sequence[Plan], apt: Apt) -> None:
 
 def _wanted(plan: Plan, name: str) -> str:
     if name in plan.extras:
-        return shelf.describe(plan.extras[name])[1]
+        return deb_cache.describe(plan.extras[name])[1]
     return (plan.target.packages | plan.target.links).get(name, _ABSENT)

@@ -9,13 +9,13 @@ from pathlib import Path
 from .. import packages
 from ..errors import XpuciError
 from ..ownership import Handback
-from ..packages import Package
-from ..provision import families, holds, package_claims, sources
+from ..packages import Package, names_in
+from ..provision import holds, package_claims, sources
 from ..provision.apt import Apt
 from ..provision.package_claims import INSTALLED, KEPT, MARKS
-from . import firmware, records, replacing, shelf, switch
-from .choice import names_in
-from .records import Plan
+from ..spec import families, firmware_files, stack_records
+from ..spec.stack_records import Plan
+from . import deb_cache, installation, replacing
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,14 @@ def undo_first_install(plans: Iterable[Plan], apt: Apt) -> list[str]:
 
 
 def _groups() -> list[_Group]:
-    compiler = records.in_place().get("oneapi")
+    compiler = stack_records.in_place().get("oneapi")
     parts = {name for name in INSTALLED.read() if name.startswith(families.COMPILER_PREFIX)}
     # The compiler comes first, because its parts may need the driver's.
     return [
         _Group("the compiler", parts.union(compiler.packages if compiler else ()), ("oneapi",)),
         _Group("the driver", families.DRIVER, ("intel-ppa", "intel-omix", "intel-lts")),
         _Group("the kernel driver", families.KERNEL_DRIVER, ("intel-lts",), takes_effect_at_boot=True),
-        _Group("the pinned firmware", [firmware.PACKAGE], takes_effect_at_boot=True),
+        _Group("the pinned firmware", [firmware_files.PACKAGE], takes_effect_at_boot=True),
     ]
 
 
@@ -142,14 +142,14 @@ def _changed_since(group: _Group, moving: list[str], installed: Mapping[str, Pac
 def _sound_files(versions: dict[str, str], apt: Apt, check_mode: bool) -> dict[str, Path]:
     """A file that no longer has its hash is never used. The host or a repository may have a sound copy."""
     hashes = {name: claim.value for name, claim in KEPT.read().items() if name in versions}
-    lacking = {name: versions[name] for name, sha256 in hashes.items() if not shelf.is_sound(sha256)}
+    lacking = {name: versions[name] for name, sha256 in hashes.items() if not deb_cache.is_sound(sha256)}
     if lacking and not check_mode:
         apt.update()
         # A package that was replaced with no file has no hash to match.
-        hashes |= {name: sha256 for name, sha256 in shelf.obtain(lacking, apt).items() if not hashes[name]}
-    if lost := [f"{name} {version}" for name, version in lacking.items() if not shelf.is_sound(hashes[name])]:
+        hashes |= {name: sha256 for name, sha256 in deb_cache.obtain(lacking, apt).items() if not hashes[name]}
+    if lost := [f"{name} {version}" for name, version in lacking.items() if not deb_cache.is_sound(hashes[name])]:
         raise _MustStayError(f"the file of {', '.join(lost)}, which it replaced, is missing or damaged")
-    return {name: shelf.path(sha256) for name, sha256 in hashes.items()}
+    return {name: deb_cache.path(sha256) for name, sha256 in hashes.items()}
 
 
 def _needed_by_others(
@@ -190,7 +190,7 @@ def _need(users: list[str]) -> str:
 
 def _carry_out(group: _Group, files: Mapping[str, Path], removing: list[str], apt: Apt) -> None:
     if files or removing:
-        switch.put_in_place(files, removing, apt)
+        installation.put_in_place(files, removing, apt)
     replacing.hand_over(group.names, apt)
     # Such files were kept for an install that never took place.
     if unused := [name for name in KEPT.read() if name in group.names]:
@@ -199,7 +199,9 @@ def _carry_out(group: _Group, files: Mapping[str, Path], removing: list[str], ap
     apt.mark("unhold", list(group.names))
     # A later site.yml or rollback.yml must not take the set to be still there.
     touched = {*files, *removing}
-    records.forget([role for role, kept in records.in_place().items() if touched.intersection(kept.packages)])
+    stack_records.forget(
+        [role for role, kept in stack_records.in_place().items() if touched.intersection(kept.packages)]
+    )
 
 
 def _release_holds(stack: bool, apt: Apt, check_mode: bool) -> Handback:

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from .. import packages, process
 from ..ownership import Claim, Handback, Ledger
 from ..provision.apt import Apt
-from . import boot, records
+from ..spec import stack_records
+from . import boot
 
 # Each claim's value is the release of the kernel that the package belongs to.
 MARKS = Ledger("kernel-marks")
@@ -14,7 +15,7 @@ MARKS = Ledger("kernel-marks")
 def keep_running(apt: Apt) -> None:
     """Older marks are given back, or every upgrade would leave one more kernel in /boot for ever."""
     running = boot.running()
-    needed = (running, records.previous_kernel())
+    needed = (running, stack_records.previous_kernel())
     _unmark([name for name, claim in MARKS.read().items() if claim.value not in needed], apt)
     if automatic := sorted(name for name in _automatic() if name.endswith(f"-{running}")):
         MARKS.claim(dict.fromkeys(automatic, Claim(running, before="auto")))

@@ -6,10 +6,11 @@ from .. import packages
 from ..errors import XpuciError
 from ..ownership import Claim
 from ..packages import Package
-from ..provision import families, holds, package_claims
+from ..provision import holds, package_claims
 from ..provision.apt import Apt
 from ..provision.package_claims import INSTALLED, KEPT, MARKS
-from . import shelf
+from ..spec import families
+from . import deb_cache
 
 
 def kept_versions() -> dict[str, str]:
@@ -17,7 +18,7 @@ def kept_versions() -> dict[str, str]:
 
 
 def keep(changing: Collection[str], obstacles: Collection[str], apt: Apt, allow_no_rollback: bool) -> None:
-    """Shelve the file of each package that was there before xpuci and is about to change."""
+    """Cache the file of each package that was there before xpuci and is about to change."""
     installed, kept, claims = packages.require_installed(), kept_versions(), INSTALLED.read()
     foreign = package_claims.foreign_stack(installed)
     found_there = {name for name, claim in claims.items() if name not in kept and families.is_stack(name)}
@@ -31,16 +32,16 @@ def keep(changing: Collection[str], obstacles: Collection[str], apt: Apt, allow_
             names.update(name for name in family if name in installed)
             outdated += family
     versions = {name: installed[name].version for name in sorted(names)}
-    files = shelf.obtain(versions, apt)
+    files = deb_cache.obtain(versions, apt)
     lost = [f"{name} {version}" for name, version in versions.items() if name not in files and name in changing]
     if lost and not allow_no_rollback:
         raise XpuciError(
             f"{', '.join(lost)} could not be given back later: xpuci did not install that, and neither the host nor "
-            f"apt's sources have its .deb files. It was left as it is. Copy those files into {shelf.APT_ARCHIVES}, "
+            f"apt's sources have its .deb files. It was left as it is. Copy those files into {deb_cache.APT_ARCHIVES}, "
             "and run again. To go ahead without them, run with `-e xpuci_allow_no_rollback=true`."
         )
     if versions:
-        shelf.flush(files.values())
+        deb_cache.flush(files.values())
         KEPT.release([*outdated, *versions])
         KEPT.claim({name: Claim(files.get(name, ""), version) for name, version in versions.items()})
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 from shlex import quote, split
 
-from ..cycle import layout
+from .. import paths
 
 # It runs right after 00_header, which sets the default, and before any entry.
 GRUB_SCRIPT = Path("/etc/grub.d/01_xpuci")
@@ -112,8 +112,8 @@ Description=Return to the proven kernel, unless a playbook is judging this one
 [Service]
 Type=oneshot
 UMask=0077
-ExecStart=install --directory --mode=755 {layout.LOCKS.parent} {layout.LOCKS}
-ExecStart=flock --nonblock --conflict-exit-code 0 {layout.LOCKS}/stack systemctl reboot --check-inhibitors=no
+ExecStart=install --directory --mode=755 {paths.LOCKS.parent} {paths.LOCKS}
+ExecStart=flock --nonblock --conflict-exit-code 0 {paths.LOCKS}/stack systemctl reboot --check-inhibitors=no
 """
     watchdog = f"""\
 {_NOTE}

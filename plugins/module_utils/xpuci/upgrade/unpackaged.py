@@ -8,7 +8,8 @@ from pathlib import Path
 
 from .. import process
 from ..errors import XpuciError
-from . import shelf
+from ..render.text import first_few
+from . import deb_cache
 
 ROOT = Path("/")
 _NAMED = 3
@@ -22,21 +23,20 @@ def exists(path: str) -> bool:
 
 
 def refuse_to_overwrite(label: str, sha256s: Iterable[str]) -> None:
-    """`sha256s` are the shelved files of packages that are new to the host."""
+    """`sha256s` are the cached files of packages that are new to the host."""
     # A link that no package has is usually ldconfig's, and holds nothing.
     present = [path for sha256 in sha256s for path in _paths(sha256) if path.is_file() and not path.is_symlink()]
     packaged = _packaged() if present else set()
     if found := sorted(str(path) for path in present if path.resolve() not in packaged):
-        more = f" and {len(found) - _NAMED} more" if len(found) > _NAMED else ""
         raise XpuciError(
-            f"Installing {label} would write over {', '.join(found[:_NAMED])}{more}, which no package brought, and "
+            f"Installing {label} would write over {first_few(found, _NAMED)}, which no package brought, and "
             "xpuci could not give that back. Those files were left as they are. Move them away, or choose another "
             "version or route."
         )
 
 
 def _paths(sha256: str) -> list[Path]:
-    listing = process.output(["dpkg-deb", "--contents", shelf.path(sha256)], timeout=_LIST_SECONDS)
+    listing = process.output(["dpkg-deb", "--contents", deb_cache.path(sha256)], timeout=_LIST_SECONDS)
     entries = [line.split(maxsplit=_FIELDS_BEFORE_PATH)[-1] for line in listing.splitlines() if line[0] != "d"]
     return [ROOT / entry.partition(" -> ")[0].partition(" link to ")[0].lstrip("/") for entry in entries]
 

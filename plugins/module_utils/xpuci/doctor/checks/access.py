@@ -56,7 +56,7 @@ def _user(user: User, accounts: Accounts, nodes: dict[str, Node]) -> Finding:
             f"Run `usermod --append --groups {group} {user.name}` and log in again. For a runner, site.yml does that."
         )
     own = ", ".join(map(accounts.group_name, sorted(user.gids)))
-    only_at_console = ", except while logged in at the console" * (user.uid in node.acl_uids)
+    only_at_console = ", except while logged in at the console" if user.uid in node.acl_uids else ""
     return USER.failed(
         f"{user.name} may not open /dev/dri/{name}{only_at_console}: it needs the group {group}.",
         evidence=f"mode {node.mode:04o}, group {group}; the user has {own}",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from ...findings import Check, Finding, Status
 from ...hardware.models import BATTLEMAGE
-from .. import known
+from .. import known_faults
 from ..probe.bus import Gpu
 from ..probe.log import Kind
 from ..probe.observed import DRI
@@ -67,7 +67,7 @@ def _bar(host: Snapshot, gpu: Gpu) -> Finding | None:
     small = gpu.bar_bytes is not None and gpu.bar_bytes < (gpu.model.memory_gib if gpu.model else 4) * _GIB
     if not (small or re.search("Small BAR|reduced BAR", logged)):
         return BAR.passed(f"It maps {gpu.bar_bytes // _GIB} GiB.", device=gpu.address) if gpu.bar_bytes else None
-    refused = battlemage or gpu.driver == "xe" or history.runtime_build(host) == known.BUILD_REFUSING_SMALL_BAR
+    refused = battlemage or gpu.driver == "xe" or history.runtime_build(host) == known_faults.BUILD_REFUSING_SMALL_BAR
     mapped = "only a part" if gpu.bar_bytes is None else f"{gpu.bar_bytes >> 20} MiB"
     return (BAR.failed if refused else BAR.warned)(
         f"Card {gpu} maps {mapped} of its memory; {'the runtime needs all of it' if refused else 'that is slow'}.",

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ...findings import Check, Finding
 from ...hardware.models import BATTLEMAGE
-from .. import known
+from .. import known_faults
 from ..probe.bus import Gpu
 from ..probe.log import Kind
 from ..probe.snapshot import Snapshot
@@ -101,7 +101,7 @@ class _Doubt:
 
 def _doubt(host: Snapshot, gpu: Gpu) -> _Doubt | None:
     version = _loaded_version(host, gpu)
-    if gpu.model and gpu.model.family is BATTLEMAGE and (faulty := known.FAULTY_BATTLEMAGE_GUC.get(version)):
+    if gpu.model and gpu.model.family is BATTLEMAGE and (faulty := known_faults.FAULTY_BATTLEMAGE_GUC.get(version)):
         evidence = f"{history.quote(host, gpu.address, Kind.GUC)}\n{faulty.source}"
         return _Doubt(f"{version} has been reported to fault under load", evidence, faulty.replacement)
     if advice := history.quote(host, gpu.address, Kind.GUC_OLD):

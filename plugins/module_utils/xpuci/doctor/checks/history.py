@@ -1,6 +1,6 @@
 """Questions that several checks put to the kernel log and to the runtime's version."""
 
-from .. import known
+from .. import known_faults
 from ..probe.bus import Gpu
 from ..probe.log import Kind
 from ..probe.snapshot import Snapshot
@@ -36,4 +36,4 @@ def runtime_release(host: Snapshot) -> tuple[int, ...] | None:
         return None
     if version[0] > 1:
         return version[:2]
-    return max((release for first, release in known.RUNTIME_BUILDS.items() if first <= build), default=(0, 0))
+    return max((release for first, release in known_faults.RUNTIME_BUILDS.items() if first <= build), default=(0, 0))

@@ -3,7 +3,7 @@
 import re
 
 from ...findings import Check, Finding
-from .. import known
+from .. import known_faults
 from ..probe.bus import Gpu
 from ..probe.log import NO_DEVICE, Kind
 from ..probe.snapshot import Snapshot
@@ -41,7 +41,7 @@ def peer_path(host: Snapshot) -> Finding:
     root_ports = {tuple(re.findall(r"pci[0-9a-f:]+/[^/]+", gpu.folder or "")[:1]) for gpu in host.gpus}
     crosses_host_bridge = len(root_ports) > 1 or root_ports == {()}
     refusal = history.quote(host, NO_DEVICE, Kind.PEER_REFUSED)
-    if refusal or (bridge and bridge not in known.PEER_HOST_BRIDGES and crosses_host_bridge):
+    if refusal or (bridge and bridge not in known_faults.PEER_HOST_BRIDGES and crosses_host_bridge):
         return PEER_PATH.warned(
             "Copies between the cards cross a bridge that Linux does not allow. They may fail or arrive corrupt.",
             evidence=refusal or f"host bridge 8086:{bridge:04x}",

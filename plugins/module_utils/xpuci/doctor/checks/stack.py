@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ...findings import Check, Finding, Status
 from ...hardware.models import BATTLEMAGE
 from ...packages import exact_dependencies, leading_numbers
-from .. import known
+from .. import known_faults
 from ..probe.log import NO_DEVICE, Kind
 from ..probe.snapshot import Snapshot
 from ..probe.stack import GPU_PACKAGE, Library, SyclRuntime
@@ -73,7 +73,9 @@ def _matched(host: Snapshot) -> Finding | None:
     stack, build = host.stack, history.runtime_build(host)
     installed = stack.packages or {}
     for name, package in installed.items():
-        for other, version in exact_dependencies(package.depends).items() if GPU_PACKAGE.match(name) else ():
+        if not GPU_PACKAGE.match(name):
+            continue
+        for other, version in exact_dependencies(package.depends).items():
             if other in installed and installed[other].version != version:
                 summary = f"{name} needs {other} {version}, and {installed[other].version} is installed."
                 return MATCHED.failed(summary, remedy=_REINSTALL)
@@ -83,7 +85,7 @@ def _matched(host: Snapshot) -> Finding | None:
     copies = [Library("its package", stack.version("igc"))]
     views = [stack.libraries, *(view.libraries for view in stack.views if view.environment.in_force)]
     copies += [libraries["igc"] for libraries in views if "igc" in libraries]
-    wanted = known.IGC_FOR_BUILD.get(build) or copies[0].version[:2]
+    wanted = known_faults.IGC_FOR_BUILD.get(build) or copies[0].version[:2]
     for copy in copies:
         if len(copy.version) > 1 and len(wanted) > 1 and copy.version[:2] != wanted:
             far = copy.version[0] != wanted[0] or abs(copy.version[1] - wanted[1]) > _IGC_TOLERANCE
@@ -115,19 +117,19 @@ def _runtime(host: Snapshot) -> Finding | None:
         return None
     found = f"Compute runtime build {history.runtime_build(host)}"
     overridden = any("OverrideGpuAddressSpace" in view.environment.variables for view in host.stack.views)
-    new_kernel = leading_numbers(host.kernel or "") >= known.I915_ADDRESS_SPACE_KERNEL
+    new_kernel = leading_numbers(host.kernel or "") >= known_faults.I915_ADDRESS_SPACE_KERNEL
     for gpu in host.gpus:
         family = gpu.model.family if gpu.model else None
         in_tree_i915 = (gpu.driver or (family and family.driver)) == "i915" and not (family and family.dkms)
         if gpu.model and release < gpu.model.runtime_floor:
             summary, floor = f"{found} does not know the {gpu.model.name}.", gpu.model.runtime_floor
             verdict = RUNTIME.failed
-        elif in_tree_i915 and new_kernel and release < known.I915_ADDRESS_SPACE_RUNTIME and not overridden:
+        elif in_tree_i915 and new_kernel and release < known_faults.I915_ADDRESS_SPACE_RUNTIME and not overridden:
             summary = f"{found} may reject the address space that i915 reports in kernel {host.kernel}."
-            floor = known.I915_ADDRESS_SPACE_RUNTIME
+            floor = known_faults.I915_ADDRESS_SPACE_RUNTIME
             # The reports are of 6.8 with Intel's builds. Ubuntu patches its own, and later kernels may differ.
             package = host.stack.package("driver")
-            reported = leading_numbers(host.kernel or "")[:2] == known.I915_ADDRESS_SPACE_KERNEL
+            reported = leading_numbers(host.kernel or "")[:2] == known_faults.I915_ADDRESS_SPACE_KERNEL
             verdict = (
                 RUNTIME.failed if reported and not (package and "ubuntu" in package[1].version) else RUNTIME.warned
             )
@@ -149,7 +151,7 @@ def _loader(host: Snapshot) -> Finding | None:
         if runtime is None or (lacking := _lacking(runtime, loader, version)) is None:
             continue
         if lacking:
-            floor = max(known.LOADER_FOR_FUNCTION.get(function, (0, 0)) for function in lacking)
+            floor = max(known_faults.LOADER_FOR_FUNCTION.get(function, (0, 0)) for function in lacking)
             return LOADER.failed(
                 f"The Level Zero loader {dotted(version)} is older than the SYCL runtime, which calls {lacking[0]}.",
                 evidence=f"SYCL runtime: {runtime.folder}\nloader: {loader.path if loader else 'libze1'}",
@@ -162,10 +164,10 @@ def _loader(host: Snapshot) -> Finding | None:
 def _lacking(runtime: SyclRuntime, loader: Library | None, version: tuple[int, ...]) -> list[str] | None:
     if runtime.needs is not None and loader and loader.symbols:
         return sorted(runtime.needs - loader.symbols.offers)
-    by_year = [function for year, function in known.FUNCTION_FOR_SYCL_YEAR.items() if runtime.version >= (year,)]
+    by_year = [function for year, function in known_faults.FUNCTION_FOR_SYCL_YEAR.items() if runtime.version >= (year,)]
     if not (version and (needs := runtime.needs or by_year)):
         return None
-    return sorted(function for function in needs if known.LOADER_FOR_FUNCTION.get(function, ()) > version)
+    return sorted(function for function in needs if known_faults.LOADER_FOR_FUNCTION.get(function, ()) > version)
 
 
 def _faults(host: Snapshot) -> Finding | None:
@@ -174,19 +176,22 @@ def _faults(host: Snapshot) -> Finding | None:
     crashes = history.recent(host, NO_DEVICE, Kind.DRIVER_CRASH)
     signs = [*crashes[-2:], *(line for gpu in host.gpus for line in history.recent_faults(host, gpu)[-2:])]
     remedy = "Pin another driver set with level_zero_version, and do not follow a rolling repository."
-    if battlemages and build == known.BUILD_CRASHING_BATTLEMAGE:
+    if battlemages and build == known_faults.BUILD_CRASHING_BATTLEMAGE:
         behaviour = "is crashing" if signs else "has been reported to crash"
         summary = f"Runtime build {build} {behaviour} under load on Arc B cards."
         return (FAULTS.failed if signs else FAULTS.warned)(summary, evidence="\n".join(signs), remedy=remedy)
     if crashes:
+        changed = ", which changed since it was proven" if _moved(host) else ""
         return (FAULTS.failed if _moved(host) else FAULTS.warned)(
-            f"Programs have crashed inside the GPU driver{', which changed since it was proven' * bool(_moved(host))}.",
+            f"Programs have crashed inside the GPU driver{changed}.",
             evidence="\n".join([*signs, *_moved(host)]),
             remedy=remedy,
         )
-    if len(battlemages) > 1 and build in known.BUILDS_FAILING_TOGETHER:
+    if len(battlemages) > 1 and build in known_faults.BUILDS_FAILING_TOGETHER:
         summary = f"Runtime build {build} has been reported to fail when one process uses several Arc B cards."
-        return FAULTS.warned(summary, evidence=f"{known.RUNTIME_ISSUES}/921", remedy=f"Run `xpuci smoke`. {remedy}")
+        return FAULTS.warned(
+            summary, evidence=f"{known_faults.RUNTIME_ISSUES}/921", remedy=f"Run `xpuci smoke`. {remedy}"
+        )
     return FAULTS.passed(f"No fault is known for runtime build {build}.") if build else None
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ...hardware.models import INTEL, MODELS, Model
 from ...hardware.pci import DEVICES, normalise_address
-from ..tree import Tree, lines_like
+from ..host_reader import Tree, lines_like
 
 _ID = r"(?:0x)?([0-9a-f]{4})"
 _BAR = re.compile(r"(0x[0-9a-f]{1,16}) +(0x[0-9a-f]{1,16}) +0x[0-9a-f]+ *", re.IGNORECASE)
@@ -101,7 +101,9 @@ def _folders(tree: Tree) -> dict[str, str]:
                 pending.append(folder)
                 if address not in folders or tree.exists(f"{folder}/device"):
                     folders[address] = folder
-    for name in () if tree.whole else tree.peek("sys/class/drm", "card*"):
+    if tree.whole:
+        return folders
+    for name in tree.peek("sys/class/drm", "card*"):
         folder = f"sys/class/drm/{name}/device"
         if address := normalise_address(_uevent(tree, folder).get("PCI_SLOT_NAME", "")):
             folders.setdefault(address, tree.real(folder))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..tree import Tree
+from ..host_reader import Tree
 
 VARIABLES = (
     "PATH",
@@ -79,7 +79,8 @@ def of_start_up_files(tree: Tree, *, whole: bool, in_force: bool) -> list[Enviro
         # A login skips a file that its user may not read.
         text = tree.text(path, _settings_only, needed=False)
         seen = seen or text is not None
-        sources += [f"/{path}"] if text else []
+        if text:
+            sources.append(f"/{path}")
         for name, value in _ASSIGNMENT.findall(text or ""):
             variables[name] = re.sub(r"\$\{?(\w+)\}?", lambda match: variables.get(match[1], ""), value)[:4096]
         variables.update((SOURCED, script) for script in _SOURCING.findall(text or ""))

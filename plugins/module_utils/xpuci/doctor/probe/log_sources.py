@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from ... import process
 from ...hardware.files import open_regular
-from ..tree import Tree
+from ..host_reader import Tree
 from .log import KernelLog, parse
 
 CAPTURED_LOG = "var/log/kern.log"
@@ -25,11 +25,12 @@ def read(tree: Tree, uptime: float | None) -> KernelLog | None:
     """Return None if there is no log, or this user may not read it."""
     with contextlib.ExitStack() as opened:
         streams: list[BinaryIO] = []
-        if tree.live:
-            streams += [io.BytesIO(text)] if (text := _journal() or _ring_buffer()) else []
-        for path in () if tree.live else _captured_files(tree):
-            with contextlib.suppress(OSError):
-                streams.append(opened.enter_context(open_regular(tree.locate(path))))
+        if not tree.live:
+            for path in _captured_files(tree):
+                with contextlib.suppress(OSError):
+                    streams.append(opened.enter_context(open_regular(tree.locate(path))))
+        elif text := _journal() or _ring_buffer():
+            streams.append(io.BytesIO(text))
         if not streams:
             return None
         log = parse(streams, uptime)

@@ -13,15 +13,16 @@ import pwd
 import shutil
 import stat
 import struct
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from ... import docker_storage, process, shapes
-from ...config import HostConfig
 from ...errors import CannotTellError
 from ...findings import Finding
-from ..tree import Tree
+from ...spec.config import HostConfig
+from ..host_reader import Tree
 from . import users
 
 FILE = "xpuci-bundle.json"
@@ -31,6 +32,7 @@ _DISKS = ("/", "/opt/xpuci/runners")
 _USUAL_DOCKER_FOLDERS = (Path("/var/lib/docker"), docker_storage.CONTAINERD_ROOT)
 _ACL_USER, _ACL_GROUP, _READ_WRITE = 2, 8, 6
 _CLOCK_UNSYNCHRONISED = 5
+_Value = TypeVar("_Value")
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ def read(tree: Tree, host: HostConfig | None) -> Observed:
 
 
 def _load(fields: dict[str, Any]) -> Observed:
-    def optional(convert: Any, value: Any) -> Any:
+    def optional(convert: Callable[[Any], _Value], value: object) -> _Value | None:
         return None if value is None else convert(value)
 
     def node(entry: dict[str, Any]) -> Node:

@@ -7,13 +7,14 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from ... import config, paths
-from ...config import HostConfig, Seat
+from ... import paths
 from ...errors import CannotTellError, UsageError
 from ...findings import Finding
 from ...hardware.kernel import Kernel
 from ...hardware.models import Family
-from ..tree import Tree, lines_like
+from ...spec import config
+from ...spec.config import HostConfig, Seat
+from ..host_reader import Tree, lines_like
 from . import bus, environment, log_sources, observed, stack, users
 from .bus import Bus, Gpu
 from .environment import Environment
@@ -136,7 +137,8 @@ def _with_kernels_answers(seen: Observed, kernel: Kernel, gpus: list[Gpu]) -> Ob
         # No kernel lists a card of the DKMS driver until that is built, and another kernel would not help.
         if gpu.device_id and gpu.model and not gpu.model.family.dkms:
             answer = kernel.takes(gpu.device_id)
-            takes |= {} if answer is None else {gpu.address: answer}
+            if answer is not None:
+                takes |= {gpu.address: answer}
     option = kernel.option("CONFIG_PCI_P2PDMA") if len(gpus) > 1 else None
     peer_to_peer = seen.kernel_peer_to_peer if option is None else option == "y"
     return replace(seen, kernel_takes=takes, kernel_peer_to_peer=peer_to_peer)
@@ -179,7 +181,8 @@ def _environments(tree: Tree, seats: list[Seat], pids: Iterable[str], whole: boo
     found = [Environment(f"runner {seat.name}", seat.environment) for seat in seats]
     for pid in pids:
         own = environment.of_process(tree, pid, "this process" if pid == "self" else f"process {pid}")
-        found += [own] if own else []
+        if own:
+            found.append(own)
     return found + environment.of_start_up_files(tree, whole=whole, in_force=not (whole or seats))
 
 
@@ -231,8 +234,8 @@ def _reboot_reasons(tree: Tree) -> list[str] | None:
         return None
     ours = _stored(tree, f"{paths.RUNTIME_DIR}/reboot-owed".lstrip("/"), "reasons")
     reasons = [str(reason) for reason in ours] if isinstance(ours, list) else []
-    flagged = tree.exists("run/reboot-required") or tree.exists("var/run/reboot-required")
-    reasons += ["a package upgrade asked for it in /run/reboot-required"] if flagged else []
+    if tree.exists("run/reboot-required") or tree.exists("var/run/reboot-required"):
+        reasons.append("a package upgrade asked for it in /run/reboot-required")
     return None if not reasons and tree.hides("run") else reasons
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ... import packages, paths
 from ...packages import Package, leading_numbers
-from ..tree import Tree, lines_like
+from ..host_reader import Tree, lines_like
 from ..versions import PARTS
 from . import symbols
 from .environment import Environment

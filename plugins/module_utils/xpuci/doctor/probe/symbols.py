@@ -9,7 +9,7 @@ import struct
 from dataclasses import dataclass
 
 from ...hardware.files import open_regular
-from ..tree import Tree
+from ..host_reader import Tree
 
 # A bundle holds this summary in place of the library.
 _SUMMARY = "symbols:"

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...hardware.files import read_text
-from ..tree import Tree, lines_like
+from ..host_reader import Tree, lines_like
 
 LISTENER = "Runner.Listener"
 DEFAULT_RUNNER_USER = "gha-runner"
@@ -105,10 +105,14 @@ def _look_up(wanted: Sequence[str], gids: Sequence[int]) -> tuple[str, str]:
 
 def _without_secrets(text: str) -> str:
     """Drop the password field, and the full name and home of a passwd line."""
-    rows = [line.strip().split(":") for line in text.split("\n")]
-    return "\n".join(
-        ":".join([row[0], "x", *row[2:4], *(["", "", row[6]] if row[6:] else [])]) for row in rows if row[2:]
-    )
+    lines = []
+    for row in (line.strip().split(":") for line in text.split("\n")):
+        if row[2:]:
+            kept = [row[0], "x", *row[2:4]]
+            if row[6:]:
+                kept += ["", "", row[6]]
+            lines.append(":".join(kept))
+    return "\n".join(lines)
 
 
 def _parse_accounts(passwd: str, group: str) -> Accounts:

@@ -1,0 +1,1 @@
+"""Changes to the runners' folders and identities, which the controller has decided on."""

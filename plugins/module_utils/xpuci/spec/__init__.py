@@ -1,0 +1,1 @@
+"""What crosses SSH or is stored, as dataclasses and enums. The controller and the host both read these."""

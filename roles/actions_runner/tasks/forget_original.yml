@@ -1,0 +1,28 @@
+---
+# It names all that registers a runner, because the copy forgets nothing until it could have runners of its own.
+- name: A copied disk forgets the machine that it came from
+  xpuci.runners.forget_original:
+    url: "{{ actions_runner_url }}"
+    name: "{{ actions_runner_name }}"
+    labels: "{{ actions_runner_labels }}"
+    default_labels: "{{ actions_runner_default_labels }}"
+    group: "{{ actions_runner_group }}"
+    ephemeral: "{{ actions_runner_ephemeral }}"
+    instances: "{{ actions_runner_instances }}"
+    api_token: "{{ actions_runner_api_token }}"
+    registration_token: "{{ actions_runner_registration_token }}"
+    app_id: "{{ actions_runner_app_id }}"
+    app_private_key: "{{ actions_runner_app_private_key }}"
+    replace: "{{ actions_runner_replace }}"
+    take_over: "{{ actions_runner_take_over }}"
+    version: "{{ actions_runner_version }}"
+    sha256: "{{ actions_runner_sha256 }}"
+    download_url: "{{ actions_runner_download_url }}"
+    latest_release_url: "{{ actions_runner_latest_release_url }}"
+    self_update: "{{ actions_runner_self_update }}"
+    runner_user_name: "{{ runner_user_name | default(omit) }}"
+    profile: "{{ xpuci_profile | default(omit) }}"
+    drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+  vars:
+    # In someone else's playbook too. It keeps secrets off the host's disk.
+    ansible_pipelining: true

@@ -1,0 +1,3 @@
+---
+- name: The verdict is noted, and the host is free for other runs
+  xpuci.runners.upgrade_result:

@@ -1,3 +1,0 @@
----
-dependencies:
-  - role: xpuci.runners.xpuci
