@@ -89,6 +89,15 @@ def test_a_new_version_is_refused_while_others_use_the_engine():
     assert "would restart Docker under docker build (pid 7)" in refusal
 
 
+def test_finishing_a_half_installed_engine_restarts_it_too():
+    def half_installed(**preview):
+        return host({"docker_engine": "ce"}, CE, ["docker-ce"], docker="existing", is_running=True, **preview)
+
+    assert lines("docker_packages", half_installed(), Kind.RESTART)[0].startswith("Docker, by its new packages")
+    [refusal] = STEPS["docker_packages"].work(half_installed(users="the container database")).refusals
+    assert "would restart Docker under the container database" in refusal
+
+
 def test_an_engine_that_would_displace_someones_package_is_refused():
     [refusal] = STEPS["docker_packages"].work(host(versions={"containerd": "1.7"})).refusals
     assert "would remove containerd," in refusal

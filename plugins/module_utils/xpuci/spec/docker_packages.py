@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ..packages import fits
+from . import software
 from .installed import Installed
 from .work import Change, Kind
 
@@ -17,12 +17,7 @@ _DISPLACES = {
 
 def due(wanted: Mapping[str, str], installed: Installed) -> list[str]:
     """The packages of an engine that are to be installed. `wanted` maps names to versions, "" for any."""
-    versions = installed.versions
-    return [
-        name
-        for name in _DISPLACES
-        if name in wanted and (name not in versions or not fits(versions[name], wanted[name]))
-    ]
+    return software.lacking({name: wanted[name] for name in _DISPLACES if name in wanted}, installed)
 
 
 def refusal(arriving: Sequence[str], installed: Installed, users: str | None) -> str | None:
