@@ -7,10 +7,9 @@
   gather_facts: false
   become: true
   vars:
-    # Also without our ansible.cfg. It keeps tokens off the host's disk.
-    ansible_pipelining: true
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
     _xpuci_own_playbook: true
+    _xpuci_roles: &stack_roles [intel_gpu, level_zero, oneapi]
   tasks:
     - name: Inventory
       ansible.builtin.import_role: { name: xpuci.runners.xpuci, tasks_from: validate, rolespec_validate: false }
@@ -22,11 +21,9 @@
   gather_facts: false
   become: true
   vars:
-    # Also without our ansible.cfg. It keeps tokens off the host's disk.
-    ansible_pipelining: true
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
     _xpuci_own_playbook: true
-    _xpuci_roles: [intel_gpu, level_zero, oneapi]
+    _xpuci_roles: *stack_roles
   serial: "{{ hostvars[groups._xpuci_due[0]]._fleet_rollout.batch_sizes if groups._xpuci_due is defined else 1 }}"
   tasks:
     - name: Earlier hosts
@@ -58,8 +55,6 @@
   gather_facts: false
   become: true
   vars:
-    # Also without our ansible.cfg. It keeps tokens off the host's disk.
-    ansible_pipelining: true
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
     _fleet_smoke: false
   tasks:

@@ -7,8 +7,6 @@
   gather_facts: false
   become: true
   vars:
-    # Also without our ansible.cfg. It keeps tokens off the host's disk.
-    ansible_pipelining: true
     ansible_become_method: "{{ lookup('xpuci.runners.become_method') }}"
   tasks:
     - name: Inventory

@@ -86,6 +86,9 @@ class Action(ActionBase):  # type: ignore[misc]  # ansible-core has no types.
             return {"failed": True, "msg": f"The connection to the host was lost. {advice}\n{error}"}
         finally:
             self.memory.save()
+            # Callbacks get the arguments filled in, secrets too, and may print them. A retry still needs them.
+            if not (self._task.until or self._task.retries):
+                self._task.args = {}
 
     @property
     def host_name(self) -> str:
@@ -144,8 +147,7 @@ class Action(ActionBase):  # type: ignore[misc]  # ansible-core has no types.
     def read_host(self) -> Host:
         question = whole.question(self.settings)
         if not self._runs_role("docker"):
-            # An engine that hangs must not hold a rollback up. Its settings may also hold secrets, and not every
-            # role's task keeps its order off the host's disk.
+            # An engine that hangs must not hold a rollback up.
             question = replace(question, docker=None)
         return Host(
             self.settings,

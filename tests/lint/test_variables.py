@@ -29,12 +29,10 @@ def tasks(items):
         yield from tasks([*task.get("block", []), *task.get("rescue", [])])
 
 
-def test_a_task_that_sends_a_secret_turns_pipelining_on_for_itself():
-    """Without it, Ansible writes a module's arguments to the host's disk. Someone else's playbook may not have it."""
+def test_a_task_that_contacts_the_host_turns_pipelining_on_for_itself():
+    """Without it, Ansible writes the order to the host's disk, and any order may have a proxy's password."""
     every = [task for path in ROOT.glob("roles/*/tasks/*.yml") for task in tasks(yaml.safe_load(path.read_text()))]
-    # Alone, docker_packages reads the host with Docker's settings.
-    modules = ("plan", "runners", "forget_original", "accounts", "host_files", "docker_packages", "docker_settings")
-    signs = ("huggingface_token", *(f"'xpuci.runners.{module}'" for module in modules))
-    secret = [task for task in every if "block" not in task and any(sign in str(task) for sign in signs)]
-    assert len(secret) >= len(modules)
-    assert [task["name"] for task in secret if not task.get("vars", {}).get("ansible_pipelining")] == []
+    on_the_controller = {f"xpuci.runners.{name}" for name in ("validate", "rollout", "rollout_gate", "fleet_report")}
+    ours = [task for task in every if any(key.startswith("xpuci.") for key in task.keys() - on_the_controller)]
+    assert ours
+    assert [task["name"] for task in ours if not task.get("vars", {}).get("ansible_pipelining")] == []

@@ -26,13 +26,18 @@ def fetch(
         _with_retries(url, draft, max_bytes, proxies)
         if sha256 and (found := digest(draft)) != sha256:
             raise XpuciError(
-                f"{url} has the SHA-256 {found}, and {sha256} is expected. The file was discarded. "
+                f"{shown(url)} has the SHA-256 {found}, and {sha256} is expected. The file was discarded. "
                 "Check the address and the hash in the inventory."
             )
         draft.chmod(0o644)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+def shown(url: str) -> str:
+    """The address for a message. A mirror's query may be a signature."""
+    return url.partition("?")[0]
 
 
 def digest(path: Path) -> str:
@@ -52,7 +57,8 @@ def _with_retries(url: str, path: Path, max_bytes: int, proxies: dict[str, str] 
             final = isinstance(error, urllib.error.HTTPError) and error.code < 500 and error.code != 429
             if final or attempt == ATTEMPTS:
                 raise XpuciError(
-                    f"{url} cannot be downloaded: {error}. Check the address, the mirror and the proxy, and run again."
+                    f"{shown(url)} cannot be downloaded: {error}. Check the address, the mirror and the proxy, and "
+                    "run again."
                 ) from error
             time.sleep(attempt)
 
@@ -64,7 +70,9 @@ def _copy(url: str, path: Path, max_bytes: int, proxies: dict[str, str] | None) 
         while block := reply.read(1 << 20):
             stream.write(block)
             if stream.tell() > max_bytes or time.monotonic() > deadline:
-                raise XpuciError(f"{url} is over {max_bytes >> 20} MiB or takes over an hour. Check the address.")
+                raise XpuciError(
+                    f"{shown(url)} is over {max_bytes >> 20} MiB or takes over an hour. Check the address."
+                )
         # urllib takes a connection that breaks for the file's end.
         if getattr(reply, "length", None):
             raise http.client.IncompleteRead(b"", reply.length)

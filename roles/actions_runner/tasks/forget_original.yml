@@ -23,6 +23,4 @@
     runner_user_name: "{{ runner_user_name | default(omit) }}"
     profile: "{{ xpuci_profile | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

@@ -9,6 +9,7 @@
   xpuci.runners.runner_libraries:
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 - name: The runners are installed and registered, and those that the inventory dropped are retired
   xpuci.runners.runners: &registration
@@ -33,13 +34,10 @@
     runner_user_name: "{{ runner_user_name | default(omit) }}"
     profile: "{{ xpuci_profile | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }
 
 - name: Each runner listens for jobs, and one that GitHub has just turned away is registered again
   xpuci.runners.runners_online:
     <<: *registration
     may_register: true
-  vars:
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

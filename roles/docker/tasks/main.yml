@@ -10,9 +10,7 @@
     key_fingerprints: "{{ docker_key_fingerprints }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }
 
 - name: Docker runs with log rotation, live-restore and CDI, if jobs use it
   xpuci.runners.docker_settings:
@@ -20,6 +18,4 @@
     live_restore: "{{ docker_live_restore | default(omit) }}"
     daemon_options: "{{ docker_daemon_options }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

@@ -5,3 +5,4 @@
     drain_reason: "{{ xpuci_drain_reason | default(omit) }}"
     drain_runners: "{{ xpuci_drain_runners | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }

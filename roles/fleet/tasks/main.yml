@@ -4,6 +4,7 @@
     smoke: "{{ _fleet_smoke | default(true) }}"
     smoke_level: "{{ smoke_level | default(omit) }}"
     smoke_images: "{{ smoke_images | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 - name: The fleet is healthy  # noqa: run-once[task]
   xpuci.runners.fleet_report:

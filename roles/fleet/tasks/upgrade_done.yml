@@ -1,3 +1,4 @@
 ---
 - name: The verdict is noted, and the host is free for other runs
   xpuci.runners.upgrade_result:
+  vars: { ansible_pipelining: true }

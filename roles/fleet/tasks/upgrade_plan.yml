@@ -3,6 +3,7 @@
 - name: It is known what is due on the host, or why that is refused
   xpuci.runners.upgrade_plan:
     profile: "{{ xpuci_profile | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 - name: The hosts are in order, canary first  # noqa: run-once[task]
   xpuci.runners.rollout:

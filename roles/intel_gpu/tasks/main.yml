@@ -19,12 +19,14 @@
     allow_no_rollback: "{{ xpuci_allow_no_rollback | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 - name: The kernel is held where Intel's DKMS driver depends on it
   xpuci.runners.kernel_holds:
     profile: "{{ xpuci_profile | default(omit) }}"
     preflight_gpu_count: "{{ preflight_gpu_count | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 # Our playbooks install what all roles have fetched in one step, so that it is proven or undone as a whole.
 - name: Kernel, firmware and kernel driver are installed

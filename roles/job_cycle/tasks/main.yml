@@ -18,6 +18,7 @@
     completed_hooks: "{{ job_cycle_completed_hooks }}"
     policy: "{{ job_cycle_policy }}"
     smoke_images: "{{ smoke_images | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 # From templates/.
 - name: Each runner has its unit
@@ -25,3 +26,4 @@
     actions_runner_name: "{{ actions_runner_name | default(omit) }}"
     actions_runner_instances: "{{ actions_runner_instances | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }

@@ -11,6 +11,7 @@
     allow_no_rollback: "{{ xpuci_allow_no_rollback | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 # Our playbooks install what all roles have fetched in one step, so that it is proven or undone as a whole.
 - name: The compiler is installed
@@ -23,3 +24,4 @@
 # From files/oneapi.sh.
 - name: Jobs can opt in to oneAPI's environment
   xpuci.runners.oneapi_script:
+  vars: { ansible_pipelining: true }

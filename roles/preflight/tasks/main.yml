@@ -8,6 +8,4 @@
     free_gib: "{{ preflight_free_gib | default(omit) }}"
     break_lease: "{{ xpuci_break_lease | default(omit) }}"
     roles: "{{ _xpuci_roles | default([]) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

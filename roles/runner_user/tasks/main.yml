@@ -6,6 +6,7 @@
     profile: "{{ xpuci_profile | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }
 
 - name: Each runner has its account and groups
   xpuci.runners.accounts:
@@ -21,9 +22,7 @@
     profile: "{{ xpuci_profile | default(omit) }}"
     preflight_gpu_count: "{{ preflight_gpu_count | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }
 
 # From templates/sudoers.j2.
 - name: Jobs have sudo only on request
@@ -33,3 +32,4 @@
     actions_runner_name: "{{ actions_runner_name | default(omit) }}"
     actions_runner_instances: "{{ actions_runner_instances | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
+  vars: { ansible_pipelining: true }

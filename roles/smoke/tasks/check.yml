@@ -3,3 +3,4 @@
   xpuci.runners.smoke_check:
     level: "{{ smoke_level }}"
     images: "{{ smoke_images }}"
+  vars: { ansible_pipelining: true }

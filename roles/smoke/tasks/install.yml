@@ -1,6 +1,7 @@
 ---
 - name: The host tool is installed
   xpuci.runners.host_tool:
+  vars: { ansible_pipelining: true }
 
 - name: The host knows its cards and who has which
   xpuci.runners.host_files:
@@ -15,6 +16,4 @@
     profile: "{{ xpuci_profile | default(omit) }}"
     preflight_gpu_count: "{{ preflight_gpu_count | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout | default(omit) }}"
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

@@ -8,3 +8,4 @@
     smoke_images: "{{ smoke_images | default(omit) }}"
     drain_timeout: "{{ xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout }}"
+  vars: { ansible_pipelining: true }

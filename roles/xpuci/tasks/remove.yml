@@ -10,6 +10,4 @@
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout }}"
     break_lease: "{{ xpuci_break_lease }}"
   register: _xpuci_removal
-  vars:
-    # In someone else's playbook too. It keeps secrets off the host's disk.
-    ansible_pipelining: true
+  vars: { ansible_pipelining: true }

@@ -8,3 +8,4 @@
     drain_timeout: "{{ xpuci_drain_timeout }}"
     apt_lock_timeout: "{{ xpuci_apt_lock_timeout }}"
     break_lease: "{{ xpuci_break_lease }}"
+  vars: { ansible_pipelining: true }

@@ -24,9 +24,11 @@ def run(tmp_path):
     }
     (tmp_path / "hosts.yml").write_text(yaml.safe_dump({"runners": {"hosts": dict.fromkeys(HOSTS), "vars": variables}}))
 
-    def start(name, *options):
-        arguments = [f"playbooks/{name}.yml", "-i", tmp_path / "hosts.yml", *options]
-        return playbook.Playbook(arguments, playbook.environment({}), tmp_path / "log", CHECKOUT).wait(False, 300)
+    def start(name, *options, **environment):
+        arguments = [CHECKOUT / "playbooks" / f"{name}.yml", "-i", tmp_path / "hosts.yml", *options]
+        return playbook.Playbook(arguments, playbook.environment(environment), tmp_path / "log", CHECKOUT).wait(
+            False, 300
+        )
 
     return start
 
@@ -44,3 +46,24 @@ def test_a_fleet_that_cannot_be_reached_at_all_is_still_reported(run, tmp_path, 
     assert run(name).returncode == 2
     rows = json.loads((tmp_path / "fleet.json").read_text())["hosts"]
     assert {row["name"]: row["status"] for row in rows} == dict.fromkeys(HOSTS, "unreachable")
+
+
+@pytest.mark.parametrize("name", ["site", "upgrade"])
+def test_validation_refuses_an_unknown_driver_set_wherever_one_is_installed(run, name):
+    done = run(name, "--tags=validate", '--extra-vars={"level_zero_version": "26.99"}')
+    assert done.returncode == 2
+    assert "26.99" in done.text
+
+
+def test_a_banner_that_shows_a_tasks_arguments_shows_no_secret(run, tmp_path):
+    secrets = "actions_runner_api_token=ghp_SECRET runner_user_huggingface_token=hf_SECRET"
+    done = run("remove", "--limit=a", f"--extra-vars={secrets}", ANSIBLE_DISPLAY_ARGS_TO_STDOUT="1")
+    assert (tmp_path / "contacted").exists()
+    assert "SECRET" not in done.text
+
+
+def test_a_task_that_is_retried_keeps_its_arguments(run, tmp_path):
+    task = {"xpuci.runners.smoke_check": {"levle": "full"}, "retries": 1, "delay": 0}
+    (tmp_path / "own.yml").write_text(yaml.safe_dump([{"hosts": "a", "gather_facts": False, "tasks": [task]}]))
+    assert "levle is no argument of this task" in run(tmp_path / "own").text
+    assert not (tmp_path / "contacted").exists()

@@ -5,7 +5,7 @@ from githubkit_schemas.latest import models
 
 from lab.github import ORGANISATION, POWERLESS_TOKEN, REPOSITORY
 from plugins.module_utils.xpuci.errors import UsageError, XpuciError
-from plugins.module_utils.xpuci.github.client import GitHubError
+from plugins.module_utils.xpuci.github.client import Client, GitHubError
 from plugins.module_utils.xpuci.github.credential import Credential
 
 
@@ -109,3 +109,9 @@ def test_the_stand_in_leaves_out_what_github_may(github, directory):
     github.add_runners(REPOSITORY, ["a"])
     [listed] = directory().client.call("GET", f"/repos/{REPOSITORY}/actions/runners")["runners"]
     assert set(listed) == {name for name, it in models.Runner.model_fields.items() if it.is_required()}
+
+
+def test_a_mirror_that_refuses_is_named_without_its_signature(github):
+    with pytest.raises(GitHubError, match="/latest: ") as failure:
+        Client(f"{github.url}/latest?sig=SECRET", attempts=1).call("GET", "")
+    assert "SECRET" not in str(failure.value)

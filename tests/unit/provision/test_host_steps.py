@@ -2,7 +2,10 @@
 
 import hashlib
 import subprocess
+import threading
 import time
+from functools import partial
+from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import pytest
 from hypothesis import given
@@ -21,6 +24,21 @@ def test_a_download_appears_only_whole_and_right(tmp_path):
         assert list(target.parent.iterdir()) == []
     download.fetch(url, target, max_bytes=99, sha256=hashlib.sha256(b"content").hexdigest())
     assert target.read_bytes() == b"content"
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("source", {"max_bytes": 3}), ("source", {"max_bytes": 99, "sha256": "0" * 64}), ("missing", {"max_bytes": 99})],
+)
+def test_a_failed_download_is_named_without_its_signature(tmp_path, name, options):
+    (tmp_path / "source").write_bytes(b"content")
+    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as mirror:
+        threading.Thread(target=mirror.handle_request, daemon=True).start()
+        url = f"http://127.0.0.1:{mirror.server_port}/{name}"
+        with pytest.raises(XpuciError) as failure:
+            download.fetch(f"{url}?sig=SECRET", tmp_path / "out", proxies={}, **options)
+    assert str(failure.value).startswith(f"{url} ")
+    assert "SECRET" not in str(failure.value)
 
 
 @pytest.mark.parametrize(

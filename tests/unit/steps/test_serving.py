@@ -61,6 +61,14 @@ def test_what_an_order_runs_has_the_plays_environment(monkeypatch):
     assert json.loads(serving.serve("ReleaseLease", given, check_mode=False)["answer"])["reply"] == "http://proxy\n"
 
 
+def test_a_failure_that_quotes_a_proxy_leaves_its_login_out(monkeypatch):
+    def fail(*_):
+        raise XpuciError("apt says: cannot use http://kim:SECRET@proxy:3128")
+
+    monkeypatch.setattr(dispatch, "_reply", fail)
+    assert serve(ReleaseLease(FIRST))["msg"] == "apt says: cannot use http://proxy:3128"
+
+
 def test_the_runs_tool_works_and_goes_with_the_lease():
     serve(TakeLease(FIRST, tool=tool.packed()))
     version = subprocess.run(

@@ -14,7 +14,7 @@ from dataclasses import dataclass, field
 from email.message import Message
 from typing import Any
 
-from .. import __version__
+from .. import __version__, download
 from ..errors import XpuciError
 from . import proxy
 
@@ -93,6 +93,7 @@ class Client:
         )
         proxies = urllib.request.ProxyHandler(proxy.for_address(url, self.proxies))
         opener = urllib.request.build_opener(proxies, _NoRedirects)
+        call = f"{method} {download.shown(url)}"
         for attempt in range(self.attempts):
             wait: float | None = 2**attempt
             try:
@@ -102,11 +103,9 @@ class Client:
                 message = _message(error)
                 wait = _pause(error, message, attempt)
                 advice = self._advice(error.code) if wait is None else f"Try again in {wait:.0f} s."
-                failure = GitHubError(
-                    f"GitHub answered {error.code} to {method} {url}: {message}. {advice}", error.code
-                )
+                failure = GitHubError(f"GitHub answered {error.code} to {call}: {message}. {advice}", error.code)
             except (OSError, http.client.HTTPException, ValueError) as error:
-                failure = GitHubError(f"{method} {url} got no usable answer: {error}. Check the URL and the proxy.")
+                failure = GitHubError(f"{call} got no usable answer: {error}. Check the URL and the proxy.")
             if wait is None or wait > MAX_WAIT_SECONDS or attempt == self.attempts - 1:
                 break
             self.sleep(wait)

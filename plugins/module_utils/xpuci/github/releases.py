@@ -2,6 +2,7 @@
 
 import re
 
+from .. import download
 from ..spec import release
 from ..spec.release import Release
 from .client import ATTEMPTS, Client, GitHubError
@@ -21,7 +22,9 @@ def newest(
     # No token goes with this call, since it may be to another server.
     if published := in_release_notes(Client(latest_url, proxies=proxies, attempts=attempts).call("GET", "")):
         return published
-    raise GitHubError(f"{latest_url} names no linux-x64 runner with a hash. Check actions_runner_latest_release_url.")
+    raise GitHubError(
+        f"{download.shown(latest_url)} names no linux-x64 runner with a hash. Check actions_runner_latest_release_url."
+    )
 
 
 def offered_by(directory: Directory) -> Release | None:

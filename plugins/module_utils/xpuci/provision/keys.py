@@ -24,8 +24,8 @@ def fetch(url: str, allowed: Collection[str], variable: str) -> bytes:
         found = _primary_keys(offered, home)
         if not (accepted := [key.fingerprint for key in found if key.fingerprint in allowed and not key.flaw]):
             raise XpuciError(
-                f"{url} holds {'the key ' + ', '.join(map(str, found)) if found else 'no key'}, and a valid "
-                f"{' or '.join(allowed)} is expected. Nothing was trusted. Check the host's clock, and that "
+                f"{download.shown(url)} holds {'the key ' + ', '.join(map(str, found)) if found else 'no key'}, and a "
+                f"valid {' or '.join(allowed)} is expected. Nothing was trusted. Check the host's clock, and that "
                 f"{variable.removesuffix('fingerprints')}url is where the vendor publishes its current key. If that is "
                 f"a new key, confirm its fingerprint with the vendor and add it to {variable}."
             )

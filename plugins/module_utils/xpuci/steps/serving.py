@@ -7,6 +7,7 @@ from dataclasses import asdict
 from .. import fence, shapes
 from ..errors import XpuciError
 from ..spec import orders
+from ..spec.own_sources import without_logins
 from . import dispatch
 from .context import Context
 
@@ -23,5 +24,5 @@ def serve(order_name: str, request: str, check_mode: bool) -> dict[str, object]:
         # The longest first, since one secret may be a part of another.
         for secret in sorted(filter(None, order.secrets()), key=len, reverse=True):
             message = message.replace(secret, "********")
-        return {"failed": True, "msg": message}
+        return {"failed": True, "msg": without_logins(message)}
     return {"answer": json.dumps(asdict(answer))}
