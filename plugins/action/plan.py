@@ -6,7 +6,7 @@ from ..plugin_utils.leasing import LeasingAction
 from ..plugin_utils.memory import Tool
 from ..plugin_utils.plan import preflight, tool, whole, wording
 from ..plugin_utils.plan.host import Host
-from ..plugin_utils.plan.steps import STEPS, Step
+from ..plugin_utils.plan.steps import Step, of_roles
 
 
 class ActionModule(LeasingAction):
@@ -19,7 +19,7 @@ class ActionModule(LeasingAction):
     def work(self) -> Result:
         roles = self.arguments.get("roles", [])
         self.settings = self.read_settings(registers="actions_runner" in roles)
-        steps = [step for step in STEPS.values() if step.role in roles]
+        steps = of_roles(roles)
         chosen = list(filter(self._is_selected, steps))
         self.memory.notes.left_out = [step.name for step in steps if step.also_with and step not in chosen]
         # `--tags preflight` asks only what speaks against the host. The admin may not have a credential yet.

@@ -23,7 +23,7 @@ class ActionModule(StackAction):
         self.memory.keep(host.facts, plan)
         if not work.changes:
             self.show(f"{self.host_name}: There was no upgrade to undo.")
-        elif not self.check_mode:
+        if not self.check_mode and any(planned.changes for planned in steps.values()):
             self.show(wording.render(self.host_name, plan))
         return work
 

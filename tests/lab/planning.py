@@ -3,8 +3,10 @@
 from dataclasses import replace
 
 from plugins.module_utils.xpuci.spec.facts import CardFacts, HostFacts, KernelFacts, System
+from plugins.module_utils.xpuci.spec.registration import Local, RunnerFacts, RunnerSurvey
 from plugins.plugin_utils.inventory import reading
 from plugins.plugin_utils.inventory.options import OPTIONS
+from plugins.plugin_utils.plan import runners
 from plugins.plugin_utils.plan.host import Host
 
 UBUNTU = System("ubuntu", "24.04", "noble")
@@ -19,6 +21,12 @@ def host(variables=None, **facts):
     """By default it has one card, a kernel that drives it, and nothing of xpuci."""
     usual = {"system": UBUNTU, "kernels": KernelFacts("6.17.0-8-generic"), "cards": [B580], "numa_nodes": [0]}
     return Host(settings(**variables or {}), HostFacts(**usual | facts))
+
+
+def stopped_runner():
+    """The facts of a host whose one registered runner someone has stopped."""
+    held = runners.wanted(settings(), settings().runners).registrations[0]
+    return RunnerFacts(RunnerSurvey(wanted={held.name: Local(held)}), not_started=[held.name])
 
 
 def problems(**variables):

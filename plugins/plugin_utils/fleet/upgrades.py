@@ -4,9 +4,8 @@ from dataclasses import replace
 
 from ...module_utils.xpuci.spec.judgement import Ending, Outcome
 from ...module_utils.xpuci.spec.work import Work
-from ..plan import preflight, stack, whole
+from ..plan import preflight, stack, steps, whole
 from ..plan.host import Host
-from ..plan.steps import STEPS
 from ..plan.whole import Plan
 from .notes import Upgrade, UpgradeState
 
@@ -16,7 +15,7 @@ _NAMED_FAILURES = (Ending.ROLLED_BACK, Ending.HELD, Ending.REBOOT)
 
 def plan_for(host: Host) -> Plan:
     """A script or a hold alone is no upgrade, and would prove nothing on a canary. Such a plan keeps only warnings."""
-    plan = whole.make(host, preflight.assess(host), [step for step in STEPS.values() if step.role in stack.ROLES])
+    plan = whole.make(host, preflight.assess(host), steps.of_roles(stack.ROLES))
     if stack.planned(plan.steps):
         return plan
     return replace(plan, steps={name: Work(warnings=work.warnings) for name, work in plan.steps.items()})

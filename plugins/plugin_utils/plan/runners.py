@@ -64,7 +64,10 @@ def registering(host: Host) -> Work:
 
 def going_online(host: Host) -> Work:
     """Only the host can say whether each runner listens, so it is asked on every run."""
-    return Work(starting(host.facts.runners.not_started), needs_visit=True)
+    facts = host.facts.runners
+    # An upgrade or a rollback registers no runner, and starts only those that are there.
+    names = [name for name in facts.not_started if "runners" in host.earlier or facts.survey.wanted[name].held]
+    return Work(starting(names), refusals=[facts.problem] if facts.problem else [], needs_visit=True)
 
 
 def _is_registered(host: Host) -> bool:

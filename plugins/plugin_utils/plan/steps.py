@@ -1,6 +1,6 @@
 """Every step of site.yml, in its order. A step is one task of a role, and has that task's module's name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import partial
 
@@ -99,3 +99,8 @@ _IN_ORDER = (
     Step("runners_online", "actions_runner", runners.going_online),
 )
 STEPS = {step.name: step for step in _IN_ORDER}
+
+
+def of_roles(roles: Collection[str]) -> list[Step]:
+    """What one of our playbooks with these roles does. Whichever they are, it ends by starting the runners."""
+    return [step for step in STEPS.values() if step.role in roles or (roles and step.name == "runners_online")]

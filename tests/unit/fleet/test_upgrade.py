@@ -12,6 +12,7 @@ from plugins.module_utils.xpuci.spec.inspection import Inspection, RunnerRow
 from plugins.module_utils.xpuci.spec.judgement import Comparison, Ending, Judgement, Outcome
 from plugins.module_utils.xpuci.spec.lease import LeaseAnswer
 from plugins.module_utils.xpuci.spec.orders import ChangeStack, Inspect, ReadHost, ReleaseLease, TakeLease
+from plugins.module_utils.xpuci.spec.registration import Local, RunnerFacts, RunnerSurvey
 from plugins.module_utils.xpuci.spec.work import Change, Kind, Work
 from plugins.plugin_utils.memory import Memory
 from plugins.plugin_utils.plan import stack, steps
@@ -26,8 +27,9 @@ JUDGED = Judgement(comparison=[Comparison("card", "copy", "GB/s", 10, 11, slower
 def found(play, monkeypatch):
     """By the step's name, how every host differs."""
     work = {"level_zero_packages": DRIVER}
-    for name, step in steps.STEPS.items():
-        monkeypatch.setitem(steps.STEPS, name, replace(step, work=lambda _, name=name: work.get(name, Work())))
+    for name in steps.STEPS.keys() - {"runners_online"}:
+        given = replace(steps.STEPS[name], work=lambda _, name=name: work.get(name, Work()))
+        monkeypatch.setitem(steps.STEPS, name, given)
     play.variables["ansible_play_hosts_all"] = HOSTS
     play.replies = {
         Inspect: ONLINE,
@@ -72,6 +74,28 @@ def test_planning_only_reads_the_host(play):
 def test_a_real_run_shows_each_plan_before_the_rollout(play):
     plan(play, ["a"])
     assert "libze1 1 -> 2" in play.shown[0]
+
+
+def test_both_plans_list_a_stopped_runner_that_the_upgrade_starts(play):
+    play.replies[ReadHost] = planning.host(runners=planning.stopped_runner()).facts
+    plan(play, ["a"])
+    play.run("plan", "a", roles=list(stack.ROLES))
+    assert ["xpu-01: enable and start its unit" in text for text in play.shown] == [True, True]
+
+
+def test_an_upgrade_does_not_promise_to_start_a_runner_that_only_the_inventory_has(play):
+    new = RunnerFacts(RunnerSurvey(wanted={"new": Local()}), not_started=["new"])
+    play.replies[ReadHost] = planning.host(runners=new).facts
+    plan(play, ["a"])
+    assert "libze1" in play.shown[0]
+    assert "start its unit" not in play.shown[0]
+
+
+def test_a_host_whose_runner_could_not_return_is_refused_before_its_driver_changes(play):
+    play.replies[ReadHost] = planning.host(runners=RunnerFacts(problem="Someone has masked its unit.")).facts
+    plan(play, ["a"])
+    assert noted().state == "refused"
+    assert "Someone has masked its unit." in noted().message
 
 
 def test_check_mode_ends_with_each_hosts_plan(play, tmp_path):

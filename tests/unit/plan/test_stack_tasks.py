@@ -143,6 +143,12 @@ def test_with_no_upgrade_to_undo_a_rollback_changes_nothing(play):
     assert play.shown == ["xpu-01: There was no upgrade to undo."]
 
 
+def test_a_rollback_with_nothing_to_undo_still_shows_the_runners_that_it_starts(play):
+    play.replies[ReadHost] = replace(UPGRADED, stack=StackFacts(), runners=planning.stopped_runner())
+    play.run("roll_back_stack")
+    assert "xpu-01: enable and start its unit" in play.shown[-1]
+
+
 @pytest.mark.parametrize(
     ("status", "level", "is_checked_again"),
     [("pass", "standard", False), ("pass", "full", True), ("warn", "standard", True), (None, "standard", True)],
