@@ -21,7 +21,8 @@ class ActionModule(ControllerAction):
         notes = {str(host): Memory(host).notes for host in self.task_vars["ansible_play_hosts_all"]}
         fleet = summary.build([summary.row(host, it.answer, it.upgrade) for host, it in notes.items()])
         self.show(summary.table(fleet))
-        self._write(fleet)
+        if not self.check_mode:
+            self._write(fleet)
         for host, it in notes.items():
             if self.check_mode and it.upgrade and it.plan:
                 self.show(f"\n{wording.render(host, it.plan)}")

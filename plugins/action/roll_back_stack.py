@@ -18,8 +18,10 @@ class ActionModule(StackAction):
             self.take_lease()
         host = self.read_host()
         work = stack.rollback_work(host)
-        steps = {self.step.name: work, "runners_online": runners.going_online(host)}
-        plan = Plan(steps, busy_runners=host.facts.busy_runners)
+        online = runners.going_online(host)
+        steps = {self.step.name: work, "runners_online": online}
+        warnings = [f"The rollback goes ahead, but the runners may not return. {it}" for it in online.refusals]
+        plan = Plan(steps, warnings, host.facts.busy_runners)
         self.memory.keep(host.facts, plan)
         if not work.changes:
             self.show(f"{self.host_name}: There was no upgrade to undo.")

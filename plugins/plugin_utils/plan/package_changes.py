@@ -118,14 +118,19 @@ class Forecast:
         return lines
 
     def _taken_over(self) -> list[Change]:
-        """Other people's packages that have the right version already."""
-        versions, moving = self.comparison.installed.versions, {*self.arriving, *self.removed}
-        named = {*self._settled, *self._request.packages}
-        return [
-            package_lines.package(f"{name} {versions[name]} stays, and xpuci holds it from now on", is_theirs=True)
-            for name in self.comparison.theirs.packages
-            if name in named and name not in moving and self._request.pinned and self._request.is_own(name)
-        ]
+        """Other people's packages that have the right version already, and are put on hold."""
+        request, comparison, installed = self._request, self.comparison, self.comparison.installed
+        if not request.pinned:
+            return []
+        not_concerned = {*self.arriving, *self.removed, *installed.held}
+        free = [name for name in comparison.theirs.packages if request.is_own(name) and name not in not_concerned]
+        named = [name for name in free if name in self._settled or name in request.packages]
+        lines = [f"{name} {installed.versions[name]} stays, and xpuci holds it from now on" for name in named]
+        # Only apt knows which of these the set depends on. `_dependencies` has those of an exclusive set.
+        others = [name for name in free if name not in named]
+        if others and not (request.exclusive or comparison.is_same_set):
+            lines.append(f"of {first_few(others, _NAMED)}, what {request.label} needs is put on hold too")
+        return [package_lines.package(line, is_theirs=True) for line in lines]
 
     def _holds(self) -> list[Change]:
         request, comparison, known = self._request, self.comparison, self.comparison.known

@@ -36,6 +36,15 @@ def test_a_healthy_fleet_passes_and_is_written_down(play, tmp_path):
     assert "Fleet: pass" in (tmp_path / "fleet.html").read_text()
 
 
+def test_check_mode_leaves_the_last_real_report_alone(play, tmp_path):
+    (tmp_path / "fleet.json").write_text("the last upgrade")
+    play.check_mode = True
+    play.run("inspection")
+    assert report(play, tmp_path) == {"changed": False}
+    assert (tmp_path / "fleet.json").read_text() == "the last upgrade"
+    assert not (tmp_path / "fleet.html").exists()
+
+
 def test_the_smoke_check_has_the_inventorys_level_and_images(play, commands):
     play.run("inspection", smoke_level="full", smoke_images=["job"])
     assert commands[0] == ["smoke", "--level", "full", "--image=job"]

@@ -8,6 +8,7 @@ from lab import planning
 from plugins.module_utils.xpuci.errors import XpuciError
 from plugins.module_utils.xpuci.spec import own_sources, package_lines
 from plugins.module_utils.xpuci.spec.facts import CARD_USERS, KernelFacts, System
+from plugins.module_utils.xpuci.spec.foreign import Survey
 from plugins.module_utils.xpuci.spec.installed import Installed
 from plugins.module_utils.xpuci.spec.stack_facts import BootFacts, StackFacts
 from plugins.module_utils.xpuci.spec.stack_records import Journal, PackageSet, Phase, Plan, Trial
@@ -177,3 +178,12 @@ def test_a_drain_that_a_killed_upgrade_left_is_planned_as_an_upgrade():
 def test_a_change_of_the_driver_under_other_peoples_programs_stands_first_and_names_them(line, is_noticed):
     changes = stack.packages_work("level_zero", planning.host(in_use=[line])).changes
     assert [line in change.text for change in changes if change.disturbs_others] == ([True] if is_noticed else [])
+
+
+@pytest.mark.parametrize("are_held", [False, True])
+def test_holds_on_someone_elses_compiler_and_its_parts_disturb_others_until_they_are_placed(are_held):
+    theirs = {"intel-oneapi-compiler-dpcpp-cpp-2025.3": "2025.3.2-1", "intel-oneapi-tbb-2022.3": "2022.3.1-1"}
+    installed = Installed(theirs | {"g++": "1"}, held=list(theirs) if are_held else [])
+    host = planning.host({"oneapi_version": "2025.3"}, installed=installed, foreign=Survey(theirs))
+    noticed = " ".join(it.text for it in stack.packages_work("oneapi", host).changes if it.disturbs_others)
+    assert [name for name in theirs if name in noticed] == ([] if are_held else list(theirs))

@@ -17,6 +17,7 @@ from plugins.module_utils.xpuci.spec.orders import (
     RunSmoke,
     TakeLease,
 )
+from plugins.module_utils.xpuci.spec.registration import RunnerFacts
 from plugins.module_utils.xpuci.spec.replies import Checked, Prepared
 from plugins.module_utils.xpuci.spec.stack_facts import StackFacts
 from plugins.module_utils.xpuci.spec.stack_records import Journal, PackageSet, Phase, Plan
@@ -141,6 +142,12 @@ def test_with_no_upgrade_to_undo_a_rollback_changes_nothing(play):
     play.replies[ReadHost] = replace(UPGRADED, stack=StackFacts())
     assert not play.run("roll_back_stack")["changed"]
     assert play.shown == ["xpu-01: There was no upgrade to undo."]
+
+
+def test_a_masked_unit_holds_no_rollback_up_and_the_plan_warns_of_it(play):
+    play.replies[ReadHost] = replace(UPGRADED, runners=RunnerFacts(problem="Someone has masked its unit."))
+    assert play.run("roll_back_stack")["changed"]
+    assert "Note: The rollback goes ahead, but the runners may not return. Someone has masked" in play.shown[0]
 
 
 def test_a_rollback_with_nothing_to_undo_still_shows_the_runners_that_it_starts(play):

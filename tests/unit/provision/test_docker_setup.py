@@ -180,6 +180,16 @@ def test_removal_in_check_mode_changes_nothing(path):
     assert path.read_text() == before
 
 
+@pytest.mark.parametrize(("foreign", "restarts"), [((), 1), (THEIRS, 0)])
+def test_a_check_of_the_removal_says_whether_docker_is_restarted(host, foreign, restarts):
+    configure()
+    host.use(foreign=foreign)
+    before = host.restarts
+    assert sum("is restarted" in line for line in docker_setup.give_back(check_mode=True).restored) == restarts
+    docker_setup.give_back(check_mode=False)
+    assert host.restarts - before == restarts
+
+
 def test_settings_with_no_record_are_left_and_listed(path):
     configure()
     for record in ownership.FOLDER.iterdir():

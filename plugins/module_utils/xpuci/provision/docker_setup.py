@@ -92,6 +92,8 @@ def give_back(check_mode: bool) -> Handback:
             (handback.removed if claim.before is None else handback.restored).append(f"{name_of(key)} in {PATH}")
         elif key in values:
             handback.left.append(f"{name_of(key)} in {PATH} stays: someone has changed it since.")
+    if plan.is_due and plan.restarts(may_start=False):
+        handback.restored.append("the settings that Docker runs with, for which it is restarted")
     if not check_mode:
         if plan.is_due:
             _apply(plan, _text_to_leave(plan.theirs, found.get("text")), start=False)
