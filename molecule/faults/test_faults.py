@@ -144,9 +144,17 @@ def test_an_image_is_judged_by_its_own_driver(lab, host):
     assert owed(host) == {}, "the inventory does not list that image"
 
 
-@pytest.mark.parametrize("flags", ["--expect-gpus 9", "--timeout 0.001", "--image xpuci-lab/Mistyped"])
+@pytest.mark.parametrize("flags", ["--expect-gpus 9", "--image xpuci-lab/Mistyped"])
 def test_an_admins_odd_flags_mark_no_card(host, flags):
     assert host.xpuci(f"smoke --level quick {flags}")["exit"] != 0
+    assert not having(host.xpuci("status"), "fail")
+
+
+def test_a_card_that_misses_only_an_admins_shorter_limit_is_not_marked(host):
+    """A healthy card would not do: on an idle machine it answers within the moment of grace that any limit has."""
+    host.break_card(SICK, "hang")
+    report = host.xpuci("smoke --level quick --timeout 0.001")
+    assert SICK in [it["device"] for it in having(report, "fail") if "hung" in it["summary"]], report
     assert not having(host.xpuci("status"), "fail")
 
 
